@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "isoflop/scenario.hpp"
+
+namespace isoflop {
+
+/// L(N, D) = E + (A / N'^alpha + B / D'^beta)^gamma, where N' and D' are discounted by the two decays.
+struct Constants {
+  double E = 0;
+  double A = 0;
+  double alpha = 0;
+  double B = 0;
+  double beta = 0;
+  double gamma = 1;
+  double repeat_decay = 15.387756;
+  double excess_decay = infinity;
+
+  bool operator==(const Constants&) const = default;
+};
+
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+/// The runs that a law was fitted on.
+struct FittedRange {
+  Interval params;
+  Interval tokens;
+  Interval compute;
+};
+
+struct Law {
+  std::string name;
+  std::string source;
+  Constants constants;
+  std::optional<FittedRange> fitted;
+  std::vector<Constants> draws;  ///< Bootstrap refits, which carry the law's uncertainty.
+};
+
+/// The published laws; the first is the default.
+const std::vector<Law>& builtin_laws();
+
+/// A built-in law by name, in any letter case, or else a law file by path.
+Law find_law(const std::string& name_or_path);
+
+Law read_law(const std::filesystem::path& path);
+
+}  // namespace isoflop

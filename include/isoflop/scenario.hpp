@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+namespace isoflop {
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+enum class Question : std::uint8_t {
+  budget,  ///< The least loss for a given training-plus-serving compute.
+  target,  ///< The least training-plus-serving compute that reaches a given loss.
+};
+
+/// One value from each axis of a study.
+template <class T>
+struct ScenarioOf {
+  T goal;  ///< FLOP for a budget, loss for a target.
+  T unique_tokens;
+  T max_epochs;
+  T repeat_decay;
+  T inference_tokens;
+  T context;
+};
+using Scenario = ScenarioOf<double>;
+
+/// The bits of `status`.
+namespace status {
+inline constexpr int infeasible = 1;
+inline constexpr int token_cap = 2;
+inline constexpr int smallest_size = 4;
+inline constexpr int largest_size = 8;
+inline constexpr int unreliable = 16;
+inline constexpr int saturated = 32;
+}  // namespace status
+
+/// Outside these, the laws are known to mislead and an answer is `unreliable`.
+inline constexpr double fewest_reliable_tokens_per_param = 1;
+inline constexpr double most_reliable_tokens_per_param = 1e4;
+inline constexpr double most_reliable_epochs = 40;
+
+/// An answer is `saturated` when 1% more parameters would lower its loss by less than this share.
+inline constexpr double negligible_gain = 1e-9;
+
+/// A target that needs more tokens than this counts as out of reach, which keeps costs finite.
+inline constexpr double most_tokens = 1e250;
+
+/// The quantities that a sweep can report.
+enum class Field : std::uint8_t {
+  best_params,
+  best_tokens,
+  best_loss,
+  status,
+  total_compute,
+  epochs,
+  tokens_per_param,
+  training_compute,
+  serving_compute,
+  params_low,
+  params_high,
+  regret,
+  feasible_share,
+  loss,
+  cost,
+  scan_index,      ///< For tests: the size that the float32 scan chose, before refinement.
+  scan_objective,  ///< For tests: the loss or cost that the scan found there.
+};
+inline constexpr int field_count = static_cast<int>(Field::scan_objective) + 1;
+
+}  // namespace isoflop

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "isoflop/axis.hpp"
+#include "isoflop/law.hpp"
+
+namespace isoflop {
+
+/// Options by their flags' names without the dashes, as text: {{"compute", "1e20:1e28:161"}}.
+/// A switch is "true" or "false".
+using Settings = std::map<std::string, std::string, std::less<>>;
+
+/// A second label on the compute axis: the days, GPUs or dollars that each budget stands for.
+struct BudgetLabel {
+  std::string name;
+  Axis values;
+};
+
+/// Every input of a sweep. Its scenarios are all combinations of a law and a value from each axis.
+struct Study {
+  std::vector<Law> laws{builtin_laws().front()};
+  Question question = Question::budget;
+  Axis goal = 0;  ///< FLOP for a budget, loss for a target.
+  Axis unique_tokens = infinity;
+  Axis max_epochs = infinity;
+  std::optional<Axis> repeat_decay;  ///< The laws' own if absent.
+  Axis inference_tokens = 0;
+  Axis context = 0;
+  double aspect = 128;  ///< Width over depth, which sets attention's share of the cost.
+
+  Axis params = Axis::parse("1e5:1e15:64");
+  bool refine = true;  ///< Finds the continuous optimum, when `params` is a range.
+
+  bool landscape = false;
+  std::vector<Field> derived;  ///< Fields to store besides the usual ones.
+  double within = 0.01;        ///< How much worse the band's ends are: in loss, or as a share of cost.
+  std::vector<double> quantiles;
+  bool keep_draws = false;
+
+  std::optional<BudgetLabel> label;
+  Settings settings;  ///< What the study was made from, for the record.
+
+  [[nodiscard]] bool refines() const { return refine && params.is_range(); }
+  [[nodiscard]] bool uses_draws() const { return keep_draws || !quantiles.empty(); }
+  [[nodiscard]] std::size_t draw_count() const { return uses_draws() ? laws.front().draws.size() : 0; }
+  [[nodiscard]] Axis decays() const { return repeat_decay.value_or(laws.front().constants.repeat_decay); }
+};
+
+/// The study that these options describe. Throws InputError if they are wrong or contradict each other.
+Study make_study(const Settings& settings);
+
+/// Throws InputError if a value is out of range.
+void validate(const Study& study);
+
+}  // namespace isoflop

@@ -1,0 +1,141 @@
+#pragma once
+
+// The optimum with its status, and everything that is reported about it.
+
+#include "formulas/refine.hpp"
+
+namespace isoflop::kernels {
+
+template <class Real>
+struct Answer {
+  Point<Real> point;  ///< Size and tokens are NaN if the scenario is infeasible.
+  Real loss;
+  Real status;
+};
+
+template <class Real>
+ISOFLOP_STAGE Real loss_at(const Problem<Real>& p, Features features, const Real& size, const Real& tokens) {
+  return loss_of_terms(p.law, features, terms_of(p, features, size_of(size, features), data_of(p, tokens)));
+}
+
+/// Whether 1% more parameters, on the same tokens, would gain next to nothing.
+template <class Real>
+ISOFLOP_FN auto is_saturated(const Problem<Real>& p, const Grid& grid, const Point<Real>& best,
+                             const Real& loss) {
+  const Features features = grid.features;
+  Size<Real> size{};
+  size.log = grid.refine ? best.position : lg(best.size);
+  Real gain;
+  if (features.excess) {
+    const Real log_worth = lg(best.tokens);
+    gain = size_term(p, features, size, log_worth);
+    size.log = size.log + Real(0.014355292977070041);  // lg 1.01
+    gain = gain - size_term(p, features, size, log_worth);
+  } else {
+    gain = size_term_of_log_worth(p.law, size.log) * p.law.growth_gain;
+  }
+  return p.law.gamma * (loss - p.law.floor) * gain < Real(negligible_gain) * loss * best.objective;
+}
+
+template <class Ask, class Real>
+ISOFLOP_STAGE Answer<Real> answer_from(const Problem<Real>& p, const Grid& grid, const Real& winner) {
+  const Real index = lesser(winner, Real(grid.size_count - 1.0));
+  Point<Real> best = grid.refine ? best_in_range<Ask>(p, grid, index) : best_listed<Ask>(p, grid, index);
+  const auto feasible = best.objective < Real(infinity);
+  const auto bit = [](const auto& condition, int value) { return select(condition, Real(value), Real(0)); };
+
+  Real loss;
+  Real bits = Real(0);
+  if constexpr (Ask::question == Question::budget) {
+    loss = Ask::reported(p, grid.features, best.objective);
+    const auto saturated = feasible && is_saturated(p, grid, best, loss);
+    if (any(saturated)) {
+      const Real limit = terms_of_loss(p.law, grid.features, loss * Real(1 + negligible_gain));
+      best = farthest_within<Ask>(p, grid, best, select(saturated, limit, Real(-1)), false);
+      loss = Ask::reported(p, grid.features, best.objective);
+      bits = bit(saturated, status::saturated);
+    }
+  } else {
+    loss = loss_at(p, grid.features, best.size, best.tokens);
+  }
+
+  const auto unreliable = best.tokens < best.size * Real(fewest_reliable_tokens_per_param) ||
+                          best.tokens > best.size * Real(most_reliable_tokens_per_param) ||
+                          best.tokens > p.unique * Real(most_reliable_epochs);
+  bits = bits + bit(best.tokens >= p.cap, status::token_cap) + bit(unreliable, status::unreliable) +
+         bit(best.size <= Real(grid.sizes()[0]), status::smallest_size) +
+         bit(best.size >= Real(grid.sizes()[grid.size_count - 1]), status::largest_size);
+
+  const Real missing = Real(not_a_number);
+  best.size = select(feasible, best.size, missing);
+  best.tokens = select(feasible, best.tokens, missing);
+  return {best, select(feasible, loss, missing), select(feasible, bits, Real(status::infeasible))};
+}
+
+/// The loss or cost of a cell as it is stored: NaN if infeasible.
+template <class Ask, class Real>
+ISOFLOP_FN Real stored_objective(const Problem<Real>& p, Features features, const Real& objective) {
+  return select(objective < Real(infinity), Ask::reported(p, features, objective), Real(not_a_number));
+}
+
+/// Landscapes are float64 until they are stored: the disk hides the cost, and cells that leave little
+/// of the budget for training stay exact.
+template <class Ask, class Real>
+ISOFLOP_STAGE Real landscape_cell(const Problem<Real>& p, Features features, const Real& size) {
+  return stored_objective<Ask>(p, features, Ask::cell(p, features, size_of(size, features)).objective);
+}
+
+/// Calls put(field, value) for each float field for which wanted(field) holds.
+template <class Ask, class Real, class Wanted, class Put>
+ISOFLOP_FN void report(const Problem<Real>& p, const Grid& grid, const Answer<Real>& answer, Wanted wanted,
+                       Put put) {
+  const Point<Real>& best = answer.point;
+  put(Field::best_params, best.size);
+  put(Field::best_tokens, best.tokens);
+  put(Field::best_loss, answer.loss);
+  if (wanted(Field::epochs)) put(Field::epochs, best.tokens / p.unique);
+  if (wanted(Field::tokens_per_param)) put(Field::tokens_per_param, best.tokens / best.size);
+  if (wanted(Field::total_compute))
+    put(Field::total_compute, stored_objective<Ask>(p, grid.features, best.objective));
+  if (wanted(Field::training_compute) || wanted(Field::serving_compute)) {
+    const Real per_token = Real(6) * costed_size(p, grid.features, size_of(best.size, grid.features));
+    if (wanted(Field::training_compute)) put(Field::training_compute, per_token * best.tokens);
+    if (wanted(Field::serving_compute)) put(Field::serving_compute, per_token * p.served);
+  }
+  if (wanted(Field::params_low)) {
+    const Real limit = select(best.objective < Real(infinity),
+                              Ask::nearly(p, grid.features, best.objective, grid.within), Real(-1));
+    put(Field::params_low, farthest_within<Ask>(p, grid, best, limit, false).size);
+    put(Field::params_high, farthest_within<Ask>(p, grid, best, limit, true).size);
+  }
+}
+
+template <class Ask, class Real, class Single, class Wanted, class Put>
+ISOFLOP_FN void report_scan(const Problem<Real>& p, const Grid& grid, const Least<Single>& least,
+                            Wanted wanted, Put put) {
+  if (!wanted(Field::scan_index)) return;
+  put(Field::scan_index, widen(least.index));
+  put(Field::scan_objective, stored_objective<Ask>(p, grid.features, widen(least.objective)));
+}
+
+template <class Ask, class Real>
+ISOFLOP_FN Problem<Real> problem_of_draw(const Grid& grid, const LawTerms<Real>& law, const Scenario& s) {
+  const ScenarioOf<Real> scenario{Real(s.goal),
+                                  Real(s.unique_tokens),
+                                  Real(s.max_epochs),
+                                  grid.own_decay ? law.repeat_decay : Real(s.repeat_decay),
+                                  Real(s.inference_tokens),
+                                  Real(s.context)};
+  return make_problem<Ask::question>(law, scenario, grid.features, grid.attention_scale);
+}
+
+/// How much worse a plan made for the law itself is than the best plan for this draw.
+template <class Real>
+ISOFLOP_FN Real regret_of(const Problem<Real>& draw, Features features, const Answer<Real>& best,
+                          double plan_size, double plan_tokens) {
+  const Real regret = loss_at(draw, features, Real(plan_size), Real(plan_tokens)) - best.loss;
+  return select(best.loss > Real(0) && Real(plan_size) > Real(0), greater(regret, Real(0)),
+                Real(not_a_number));
+}
+
+}  // namespace isoflop::kernels

@@ -1,0 +1,118 @@
+#pragma once
+
+// From the scan's float32 winner to the float64 optimum. The result does not depend on the winner
+// being right, so it is the same for every grid and backend.
+
+#include "formulas/balance.hpp"
+#include "formulas/grid.hpp"
+#include "formulas/walk.hpp"
+
+namespace isoflop::kernels {
+
+template <class Real>
+struct Point {
+  Real position;  ///< lg N in a range of sizes, the index in a list.
+  Real size;
+  Real tokens;
+  Real objective;
+};
+
+template <class Mask, class Real>
+ISOFLOP_FN Point<Real> select(const Mask& condition, const Point<Real>& yes, const Point<Real>& no) {
+  return {select(condition, yes.position, no.position), select(condition, yes.size, no.size),
+          select(condition, yes.tokens, no.tokens), select(condition, yes.objective, no.objective)};
+}
+
+template <class Ask, class Real>
+ISOFLOP_STAGE Point<Real> point_at(const Problem<Real>& p, const Grid& grid, const Real& position) {
+  const Real size = grid.refine ? pow2(position) : lookup(grid.sizes(), position);
+  const Cell<Real> cell = Ask::cell(p, grid.features, size_of(size, grid.features));
+  return {position, size, cell.tokens, cell.objective};
+}
+
+/// The best size of a list: the winner, moved downhill for as long as float64 disagrees with float32.
+template <class Ask, class Real>
+ISOFLOP_FN Point<Real> best_listed(const Problem<Real>& p, const Grid& grid, const Real& winner) {
+  const Real last = Real(grid.size_count - 1.0);
+  Point<Real> best = point_at<Ask>(p, grid, winner);
+  if (grid.size_count == 1) return best;
+
+  const Real most_feasible = Ask::question == Question::budget ? Real(0) : last;
+  const auto lost = !(best.objective < Real(infinity));
+  if (any(lost)) best = select(lost, point_at<Ask>(p, grid, most_feasible), best);
+
+  Real stride = Real(1);
+  auto open = best.objective < Real(infinity);
+  for (int round = 0; any(open); ++round) {
+    const Point<Real> below = point_at<Ask>(p, grid, greater(best.position - stride, Real(0)));
+    const Point<Real> above = point_at<Ask>(p, grid, lesser(best.position + stride, last));
+    const auto down = open && below.objective <= best.objective && below.position < best.position;
+    const auto up = open && above.objective < select(down, below.objective, best.objective);
+    best = select(up, above, select(down, below, best));
+    open = down || up || (open && stride > Real(1));
+    stride = select(down || up, round == 0 ? stride : stride * Real(2), greater(stride * Real(0.5), Real(1)));
+  }
+  return best;
+}
+
+/// The continuous optimum between the smallest and the largest size.
+template <class Ask, class Real>
+ISOFLOP_FN Point<Real> best_in_range(const Problem<Real>& p, const Grid& grid, const Real& winner) {
+  const Features features = grid.features;
+  const auto end_at = [&](double count) {
+    const Size<double> size = size_of(count, features);
+    return Size<Real>{Real(count), Real(size.inverse), Real(size.log), Real(size.inverse_cube_root), Real(0)};
+  };
+  const Size<Real> smallest = end_at(grid.sizes()[0]);
+  const Size<Real> largest = end_at(grid.sizes()[grid.size_count - 1]);
+  const Real for_smallest = Ask::tokens_for(p, features, smallest);
+  const Real for_largest = Ask::tokens_for(p, features, largest);
+  const auto feasible = Ask::feasible(p, for_largest, for_smallest);
+  const Real most = select(feasible, between(for_smallest, Real(1), p.cap), Real(1));
+  const Real fewest = between(for_largest, Real(1), most);
+
+  const Real start = rough_balance<Ask>(p, features, fewest, most, lookup(grid.sizes(), winner));
+  const Real tokens = balance<Ask>(p, features, fewest, most, start, grid.last_step);
+
+  const Data<Real> data = data_of(p, tokens);
+  const Real balanced = Ask::log_size_for(p, features, data.log_worth, lg(tokens + p.served));
+  const auto at_smallest = tokens >= for_smallest || balanced <= smallest.log;
+  const auto at_largest = tokens <= for_largest || balanced >= largest.log;
+  Size<Real> size{};
+  size.log = select(at_smallest, smallest.log, select(at_largest, largest.log, balanced));
+  size.count = select(at_smallest, smallest.count, select(at_largest, largest.count, pow2(balanced)));
+  Real objective;
+  if constexpr (Ask::question == Question::budget) {
+    objective = terms_of(p, features, size, data);
+  } else {
+    if (features.attention) size.inverse_cube_root = pow2(size.log * Real(-1.0 / 3));
+    objective = costed_size(p, features, size) * (tokens + p.served);
+  }
+  return {size.log, size.count, tokens, select(feasible, objective, Real(infinity))};
+}
+
+/// The size farthest from `inside` towards one end of the axis whose objective is at most `limit`.
+template <class Ask, class Real>
+ISOFLOP_STAGE Point<Real> farthest_within(const Problem<Real>& p, const Grid& grid, Point<Real> inside,
+                                          const Real& limit, bool upward) {
+  const std::uint32_t end_index = upward ? grid.size_count - 1 : 0;
+  const double end_size = grid.sizes()[end_index];
+  Real outside = Real(grid.refine ? lg(end_size) : end_index);
+  Point<Real> end = point_at<Ask>(p, grid, outside);
+  end.size = Real(end_size);
+
+  const double resolution = grid.refine ? 1e-8 : 1;
+  auto open = end.objective > limit && inside.objective <= limit;
+  inside = select(end.objective <= limit, end, inside);
+  while (any(open)) {
+    const Real middle = (inside.position + outside) * Real(0.5);
+    const Point<Real> probe = point_at<Ask>(p, grid, grid.refine ? middle : round_down(middle));
+    const auto within = probe.objective <= limit;
+    inside = select(open && within, probe, inside);
+    outside = select(within, outside, probe.position);
+    open = open && magnitude(inside.position - outside) > Real(resolution);
+  }
+  return inside;
+}
+
+}  // namespace isoflop::kernels

@@ -1,0 +1,133 @@
+// Compiled once per instruction set, which ISOFLOP_SIMD names.
+
+#include "formulas/answer.hpp"
+#include "simd/row_scan.hpp"
+
+namespace isoflop::kernels::ISOFLOP_SIMD {
+namespace {
+
+/// From this many sizes up, it is faster to give each lane a size than a scenario.
+constexpr std::uint32_t many_sizes = 6 * lanes;
+
+/// Scans with a scenario in each lane.
+template <class Ask, class AnyFeatures>
+ISOFLOP_STAGE Least<Floats> scan_pack(const Problem<Doubles>& problems, const Grid& grid,
+                                      AnyFeatures features) {
+  const SizeTables tables = grid.tables;
+  const auto size_at = [&](std::uint32_t index, int offset) {
+    return tables.size(features, [&](const float* column) { return Floats((column + index)[offset]); });
+  };
+  return scan<Ask, 2>(narrow(problems), features, size_at, grid.size_count);
+}
+
+template <class Ask>
+ISOFLOP_STAGE Answer<Doubles> finish_pack(const Problem<Doubles>& problems, const Grid& grid,
+                                          const Least<Floats>& least, const Outputs& outputs,
+                                          std::uint32_t position, std::uint32_t count) {
+  const Answer<Doubles> answers = answer_from<Ask>(problems, grid, widen(least.index));
+  const auto wanted = [&](Field field) { return outputs[field] != nullptr; };
+  const auto put = [&](Field field, const Doubles& values) {
+    store_some(values, outputs[field] + position, count);
+  };
+  report<Ask>(problems, grid, answers, wanted, put);
+  report_scan<Ask>(problems, grid, least, wanted, put);
+  store_some(answers.status, outputs.status + position, count);
+  if (outputs.plan_size != nullptr) {
+    store_some(answers.point.size, outputs.plan_size + position, count);
+    store_some(answers.point.tokens, outputs.plan_tokens + position, count);
+  }
+  return answers;
+}
+
+template <class Ask, class AnyFeatures>
+[[gnu::flatten]] void solve_box(const Grid& grid, AnyFeatures features, const Box& box,
+                                const Outputs& outputs) {
+  // A row scan's winners wait in two columns of the output until their answers replace them.
+  const Least<float*> winners{outputs[Field::best_loss], outputs[Field::best_params]};
+  const bool by_rows = grid.size_count >= many_sizes;
+  if (by_rows) scan_rows<Ask>(grid, features, box, winners);
+  for_each_pack(
+      grid, box, [&](const ScenarioOf<Doubles>& scenarios, std::uint32_t position, std::uint32_t count) {
+        const Problem<Doubles> problems = problems_of<Ask>(grid, scenarios);
+        const Least<Floats> least = by_rows ? Least<Floats>{load_some(winners.objective + position, count),
+                                                            load_some(winners.index + position, count)}
+                                            : scan_pack<Ask>(problems, grid, features);
+        finish_pack<Ask>(problems, grid, least, outputs, position, count);
+      });
+}
+
+void solve(const Grid& grid, const Box& box, const Outputs& outputs) {
+  with_question(grid.question, [&]<class Ask>(Ask) {
+    if (grid.tabled()) {
+      solve_box<Ask>(grid, TabledFeatures{}, box, outputs);
+    } else {
+      solve_box<Ask>(grid, grid.features, box, outputs);
+    }
+  });
+}
+
+[[gnu::flatten]] void solve_draws(const Grid& grid, const Scenario& scenario, double plan_size,
+                                  double plan_tokens, const Outputs& outputs) {
+  with_question(grid.question, [&]<class Ask>(Ask) {
+    for (std::uint32_t draw = 0; draw < grid.draw_count; draw += lanes) {
+      const std::uint32_t count = lanes_used(grid.draw_count - draw);
+      const auto laws =
+          map(grid.laws, [&](const double* column) { return Doubles::load(column + 1 + draw); });
+      const Problem<Doubles> problems = problem_of_draw<Ask>(grid, laws, scenario);
+      const Answer<Doubles> answers = finish_pack<Ask>(
+          problems, grid, scan_pack<Ask>(problems, grid, grid.features), outputs, draw, count);
+      if (float* regret = outputs[Field::regret]) {
+        store_some(regret_of(problems, grid.features, answers, plan_size, plan_tokens), regret + draw, count);
+      }
+    }
+  });
+}
+
+[[gnu::flatten]] void landscape(const Grid& grid, const Box& box, float* cells) {
+  const double* sizes = grid.sizes() + box.start[Box::size_axis];
+  const std::uint32_t width = box.count[Box::size_axis];
+  with_question(grid.question, [&]<class Ask>(Ask) {
+    for_each_pack(
+        grid, box, [&](const ScenarioOf<Doubles>& scenarios, std::uint32_t position, std::uint32_t count) {
+          const Problem<Doubles> problems = problems_of<Ask>(grid, scenarios);
+          float* rows = cells + (std::size_t{position} * width);
+          // Whole packs of sizes go a scenario at a time, and the rest a size at a time, whichever wastes
+          // less.
+          const std::uint32_t along = width % lanes < count ? width - (width % lanes) : width;
+          for (std::uint32_t lane = 0; lane < count && along > 0; ++lane) {
+            const Problem<Doubles> problem = in_every_lane<Doubles>(problems, lane);
+            for (std::uint32_t size = 0; size < along; size += lanes) {
+              const std::uint32_t used = lanes_used(along - size);
+              store_some(landscape_cell<Ask>(problem, grid.features, load_some(sizes + size, used)),
+                         rows + (std::size_t{lane} * width) + size, used);
+            }
+          }
+          for (std::uint32_t size = along; size < width; ++size) {
+            const Floats column = narrow(landscape_cell<Ask>(problems, grid.features, Doubles(sizes[size])));
+            for (std::uint32_t lane = 0; lane < count; ++lane)
+              rows[(std::size_t{lane} * width) + size] = column[lane];
+          }
+        });
+  });
+}
+
+[[gnu::flatten]] void tabulate(const Grid& grid, std::uint32_t begin, std::uint32_t end,
+                               const TableColumns& columns) {
+  const auto law = own_law(grid);
+  for (std::uint32_t index = begin; index < end; index += lanes) {
+    const std::uint32_t count = lanes_used(end - index);
+    const Size<Doubles> size = size_of(load_some(grid.sizes() + index, count), grid.features);
+    store_some(grid.question == Question::budget ? size.inverse : size.count, columns.scale + index, count);
+    if (columns.term != nullptr)
+      store_some(size_term_of_log_worth(law, size.log), columns.term + index, count);
+    if (columns.log != nullptr) store_some(size.log, columns.log + index, count);
+    if (grid.features.attention) store_some(size.inverse_cube_root, columns.inverse_cube_root + index, count);
+  }
+}
+
+}  // namespace
+
+extern const SimdKernels table;
+const SimdKernels table{ISOFLOP_SIMD_NAME, tabulate, solve, solve_draws, landscape};
+
+}  // namespace isoflop::kernels::ISOFLOP_SIMD
