@@ -1,0 +1,83 @@
+// Times the C++ API without start-up, to results in host memory, and prints one JSON object.
+//
+//     isoflop-bench sweep backend=cuda compute=1e19:1e27:64 no-refine=true
+
+#include <cmath>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "base/threads.hpp"
+#include "isoflop/sweep.hpp"
+
+namespace isoflop {
+namespace {
+
+std::string take(Settings& settings, const std::string& name, const std::string& otherwise) {
+  const auto setting = settings.extract(name);
+  return setting ? setting.mapped() : otherwise;
+}
+
+double finite_mean(std::span<const float> values) {
+  double sum = 0;
+  double count = 0;
+  for (const float value : values) {
+    if (!std::isfinite(value)) continue;
+    sum += value;
+    ++count;
+  }
+  return sum / count;
+}
+
+Json time_sweep(Settings settings) {
+  SweepOptions options;
+  options.backend = take(settings, "backend", "cpu");
+  options.simd = take(settings, "simd", "");
+  const Study study = make_study(settings);
+  const SweepResults results = sweep_in_memory(study, options);
+  const SweepSummary& summary = results.summary;
+  Json json{{"seconds", summary.seconds},
+            {"device", summary.device},
+            {"scenarios", summary.scenarios},
+            {"solving_seconds", summary.solving_seconds},
+            {"selecting_seconds", summary.selecting_seconds}};
+  for (const char* name : {"best_loss", "total_compute", "best_loss_quantile"}) {
+    if (results.variables.contains(name))
+      json["mean_" + std::string(name)] = finite_mean(results.variables.at(name).floats());
+  }
+  return json;
+}
+
+Json time_job(const std::string& job, const Settings& settings) {
+  if (job == "sweep") return time_sweep(settings);
+  reject("{} is not a job", in_quotes(job));
+}
+
+/// The best of a few runs after the first, which pays for start-up.
+Json best_run(std::span<char*> arguments) {
+  if (arguments.empty()) reject("usage: isoflop-bench JOB [name=value]...");
+  Settings settings;
+  for (const std::string argument : arguments.subspan(1)) {
+    const std::size_t equals = argument.find('=');
+    settings[argument.substr(0, equals)] = equals == std::string::npos ? "true" : argument.substr(equals + 1);
+  }
+  time_job(arguments[0], settings);
+  Json best;
+  const Stopwatch stopwatch;
+  for (int run = 0; run < 2 || (run < 20 && stopwatch.seconds() < 0.5); ++run) {
+    const Json timed = time_job(arguments[0], settings);
+    if (run == 0 || timed["seconds"] < best["seconds"]) best = timed;
+  }
+  return best;
+}
+
+}  // namespace
+}  // namespace isoflop
+
+int main(int argc, char** argv) try {
+  fmt::print("{}\n", isoflop::json_text(
+                         isoflop::best_run(std::span(argv, static_cast<std::size_t>(argc)).subspan(1))));
+  return 0;
+} catch (const std::exception& error) {
+  static_cast<void>(std::fprintf(stderr, "isoflop-bench: %s\n", error.what()));
+  return 1;
+}

@@ -1,0 +1,25 @@
+# Sets ISOFLOP_HAS_CUDA.
+set(ISOFLOP_HAS_CUDA OFF)
+if(ISOFLOP_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+endif()
+if(NOT ISOFLOP_CUDA OR NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
+  message(STATUS "isoflop: building for the CPU only (the CUDA backend needs nvcc 12 or later)")
+  return()
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "nvcc")
+endif()
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  # Machine code for A100 and H100, and PTX that the driver compiles for any other card since Turing.
+  set(CMAKE_CUDA_ARCHITECTURES "80-real;90-real;75-virtual" CACHE STRING "CUDA architectures")
+endif()
+enable_language(CUDA)
+# CMake before 3.25.2 does not know this flag.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+set(ISOFLOP_HAS_CUDA ON)
+message(STATUS "isoflop: building with CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")

@@ -1,0 +1,105 @@
+#include "base/text.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <numeric>
+#include <system_error>
+
+#include "base/numbers.hpp"
+
+namespace isoflop {
+namespace {
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lowercase(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  while (true) {
+    const std::size_t end = text.find(separator);
+    pieces.push_back(trim(text.substr(0, end)));
+    if (end == std::string_view::npos) return pieces;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+  return fmt::format("{}", fmt::join(pieces, separator));
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t longest = 200;
+  std::string shown(text.substr(0, longest));
+  std::ranges::replace_if(shown, [](unsigned char letter) { return letter < ' '; }, ' ');
+  return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
+}
+
+std::string suggest(std::string_view typed, const std::vector<std::string>& names) {
+  const std::string lower = lowercase(typed.substr(0, 100));
+  const auto distance = [&](const std::string& name) {
+    const std::string other = lowercase(name);
+    const bool part_of_it = lower.size() > 3 && other.find(lower) != std::string::npos;
+    return std::min(edit_distance(lower, other), part_of_it ? std::size_t{2} : lower.size() + other.size());
+  };
+  const auto nearest = std::ranges::min_element(names, {}, distance);
+  if (nearest == names.end()) return "there is none to choose from";
+  constexpr std::size_t most_listed = 24;
+  if (distance(*nearest) <= (lower.size() + 1) / 3 || names.size() > most_listed)
+    return fmt::format("did you mean {}?", *nearest);
+  return "choose from " + join(names);
+}
+
+std::string read_text(const std::filesystem::path& path, std::uintmax_t most_bytes) {
+  const auto unreadable = [&] {
+    reject("cannot read {}: {}", in_quotes(path.string()), std::generic_category().message(errno));
+  };
+  const auto close = [](std::FILE* file) { static_cast<void>(std::fclose(file)); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(path == "-" ? nullptr
+                                                                     : std::fopen(path.c_str(), "rb"));
+  std::FILE* stream = path == "-" ? stdin : file.get();
+  if (stream == nullptr) unreadable();
+
+  std::string text;
+  std::array<char, 1 << 16> block{};
+  while (std::feof(stream) == 0) {
+    text.append(block.data(), std::fread(block.data(), 1, block.size(), stream));
+    if (std::ferror(stream) != 0) unreadable();
+    if (text.size() > most_bytes)
+      reject("{} is over the limit of {}", in_quotes(path.string()),
+             format_bytes(static_cast<double>(most_bytes)));
+  }
+  return text;
+}
+
+}  // namespace isoflop

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isoflop/error.hpp"
+
+namespace isoflop {
+
+template <class... Args>
+[[noreturn]] void reject(fmt::format_string<Args...> message, Args&&... args) {
+  throw InputError(fmt::format(message, std::forward<Args>(args)...));
+}
+
+/// Runs `read`, and puts `where` in front of any InputError.
+template <class Read>
+auto blame(std::string_view where, Read read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    reject("{}: {}", where, error.what());
+  }
+}
+
+std::string_view trim(std::string_view text);
+std::string lowercase(std::string_view text);
+/// The trimmed pieces between separators, empty ones included.
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator = ", ");
+
+/// A user's text in quotes, shortened and on one line.
+std::string in_quotes(std::string_view text);
+
+/// "did you mean X?" if a name is close, or else the list of names.
+std::string suggest(std::string_view typed, const std::vector<std::string>& names);
+
+/// The whole of a file, or of standard input for "-". Rejects one of more than `most_bytes`.
+std::string read_text(const std::filesystem::path& path, std::uintmax_t most_bytes);
+
+}  // namespace isoflop

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+
+namespace isoflop {
+
+/// `asked`, or for 0 the number of cores that this process may use.
+unsigned thread_count(unsigned asked = 0);
+
+using Task = std::function<void(std::uint64_t)>;
+
+/// Runs tasks 0 to count − 1 on up to `threads` threads, this one included. Each thread first calls
+/// `make_task`, which may set up state of its own. The first exception stops the rest and is rethrown.
+void run_tasks(unsigned threads, std::uint64_t count, const std::function<Task()>& make_task);
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace isoflop

@@ -1,0 +1,85 @@
+// `laws` and `devices`.
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+#include "cube/format.hpp"
+#include "sweep/backend.hpp"
+
+namespace isoflop::cli {
+namespace {
+
+void print_law(const Law& law) {
+  fmt::print("\n{}{}\n", law.name, law.name == builtin_laws().front().name ? " (the default)" : "");
+  std::vector<std::string> constants;
+  constants.reserve(constant_keys.size());
+  for (const ConstantKey& key : constant_keys)
+    constants.push_back(fmt::format("{}={}", key.name, format_number(law.constants.*key.member, 8)));
+  print_wrapped("  ", join(constants, " "));
+  print_wrapped("  ", law.source + ".");
+  if (const auto& fitted = law.fitted) {
+    fmt::print("  Fitted on {} to {} parameters, {} to {} tokens, {} to {} FLOP.\n",
+               format_count(fitted->params.low, 3), format_count(fitted->params.high, 3),
+               format_count(fitted->tokens.low, 3), format_count(fitted->tokens.high, 3),
+               format_number(fitted->compute.low, 2), format_number(fitted->compute.high, 2));
+  }
+  if (!law.draws.empty()) fmt::print("  It has {} bootstrap draws.\n", law.draws.size());
+}
+
+int run_laws(const Invocation& invocation) {
+  const Flags flags(invocation.settings);
+  const std::vector<Law> laws = flags.has("law") ? laws_of(flags) : builtin_laws();
+  if (flags.is_on("json")) {
+    Json json;
+    for (const Law& law : laws) json["laws"].push_back(law_to_json(law, 0));
+    print_json(json);
+    return 0;
+  }
+  fmt::print("L(N, D) = E + (A / N'^alpha + B / D'^beta)^gamma\n");
+  for (const Law& law : laws) print_law(law);
+  fmt::print("\n");
+  print_wrapped("",
+                "The built-in repeat_decay was measured on C4 by Muennighoff et al.; the other laws borrow "
+                "it. Losses of laws "
+                "fitted on different data cannot be compared; their sizes and token counts can.");
+  return 0;
+}
+
+int run_devices(const Invocation& invocation) {
+  const Gpus gpus = find_gpus();
+  if (Flags(invocation.settings).is_on("json")) {
+    Json json{{"cpu", {{"name", processor_name()}, {"threads", thread_count()}, {"simd", simd_widths()}}},
+              {"gpus", Json::array()}};
+    for (const Gpu& gpu : gpus.usable)
+      json["gpus"].push_back(
+          {{"name", gpu.name}, {"memory", gpu.memory}, {"multiprocessors", gpu.multiprocessors}});
+    if (gpus.usable.empty()) json["no_gpu_because"] = gpus.problem;
+    print_json(json);
+    return 0;
+  }
+  std::vector<Row> rows{{"cpu", fmt::format("{}, {} threads, SIMD: {}", processor_name(), thread_count(),
+                                            join(simd_widths()))}};
+  for (const Gpu& gpu : gpus.usable) {
+    rows.push_back({"cuda", fmt::format("{}, {}, {} multiprocessors, compute capability {}.{}", gpu.name,
+                                        format_bytes(static_cast<double>(gpu.memory)), gpu.multiprocessors,
+                                        gpu.major, gpu.minor)});
+  }
+  if (gpus.usable.empty()) rows.push_back({"cuda", "no usable GPU, as " + gpus.problem});
+  print_table(rows);
+  return 0;
+}
+
+}  // namespace
+
+Command laws_command() {
+  return {"laws", "List the built-in laws and what they hold for",        "--law law.toml", "",
+          false,  {{"law", "NAME|FILE", "Show just these"}, json_option}, run_laws};
+}
+
+Command devices_command() {
+  return {"devices",  "List the processors that a sweep can use", "--json", "", false, {json_option},
+          run_devices};
+}
+
+}  // namespace isoflop::cli

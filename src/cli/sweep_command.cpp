@@ -1,0 +1,140 @@
+#include <algorithm>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+#include "isoflop/sweep.hpp"
+#include "sweep/layout.hpp"
+
+namespace isoflop::cli {
+namespace {
+
+std::string shape_text(const Layout& layout) {
+  const Variable& widest = layout.study().landscape ? layout.variables().back() : layout.variables().front();
+  std::vector<std::string> parts;
+  for (const Extent& extent : layout.extents(widest))
+    parts.push_back(fmt::format("{} {}", extent.name, extent.length));
+  return parts.empty() ? "one scenario" : join(parts, " x ");
+}
+
+std::string scenarios_text(const Layout& layout) {
+  const Study& study = layout.study();
+  return fmt::format("{}, each over {} sizes{}{}", format_grouped(static_cast<double>(layout.scenarios())),
+                     format_grouped(static_cast<double>(study.params.size())),
+                     study.refines() ? " and refined" : "",
+                     study.uses_draws() ? fmt::format(", under {} draws", study.draw_count()) : "");
+}
+
+std::string status_text(const SweepSummary& summary) {
+  std::vector<std::string> parts;
+  parts.reserve(status_names.size());
+  for (std::size_t bit = 0; bit < status_names.size(); ++bit) {
+    parts.push_back(fmt::format("{} {}", status_names[bit],
+                                format_grouped(static_cast<double>(summary.status_counts[bit]))));
+  }
+  return join(parts);
+}
+
+std::string reach_text(const Law& law, double compute) {
+  if (!law.fitted) return fmt::format("{} does not say what compute it was fitted on", law.name);
+  const double fitted = law.fitted->compute.high;
+  if (compute <= fitted)
+    return fmt::format("within the {} FLOP that {} was fitted on", format_number(fitted, 2), law.name);
+  return fmt::format("{} FLOP is {} times past the {} that {} was fitted on", format_number(compute, 3),
+                     format_grouped(parse_number(format_number(compute / fitted, 2))),
+                     format_number(fitted, 2), law.name);
+}
+
+void print_summary(const Layout& layout, const SweepSummary& summary, const std::string& path) {
+  std::vector<Row> rows{
+      {"wrote", fmt::format("{} ({})", path, format_bytes(static_cast<double>(summary.bytes)))},
+      {"shape", shape_text(layout)},
+      {"scenarios", scenarios_text(layout)},
+      {"backend", fmt::format("{} ({}){}{}", summary.backend, summary.device,
+                              summary.reason.empty() ? "" : ", as ", summary.reason)},
+      {"time", fmt::format("{}, {} scenarios/s", format_seconds(summary.seconds),
+                           format_count(static_cast<double>(summary.scenarios) / summary.seconds, 3))},
+      {"checked", fmt::format("{} samples agree with the reference",
+                              format_grouped(static_cast<double>(summary.checked)))},
+      {"status", status_text(summary)}};
+  for (const Law& law : layout.study().laws)
+    rows.push_back(
+        {&law == layout.study().laws.data() ? "reach" : "", reach_text(law, summary.largest_compute)});
+  print_table(rows);
+}
+
+Json size_json(const Layout& layout) {
+  Json json{{"scenarios", layout.scenarios()},
+            {"bytes", static_cast<std::uint64_t>(layout.total_bytes())},
+            {"shape", Json::object()}};
+  for (const Variable& variable : layout.variables()) {
+    json["variables"].push_back(variable.name);
+    for (const Extent& extent : layout.extents(variable)) json["shape"][extent.name] = extent.length;
+  }
+  return json;
+}
+
+Json summary_json(const Layout& layout, const SweepSummary& summary) {
+  Json json = size_json(layout);
+  json.update({{"bytes", summary.bytes},
+               {"backend", summary.backend},
+               {"device", summary.device},
+               {"seconds", summary.seconds},
+               {"checked", summary.checked},
+               {"largest_compute", summary.largest_compute}});
+  for (std::size_t bit = 0; bit < status_names.size(); ++bit)
+    json["status"][status_names[bit]] = summary.status_counts[bit];
+  return json;
+}
+
+int run_sweep(const Invocation& invocation) {
+  const Settings& settings = invocation.settings;
+  const Flags flags(settings);
+  SweepOptions options;
+  options.backend = flags.choice("backend", {"auto", "cuda", "cpu", "reference"});
+  options.simd = lowercase(flags.text("simd").value_or(""));
+  options.threads = threads_of(flags);
+  options.tile_size = flags.whole("tile-size", 1, 1 << 24).value_or(0);
+  options.force = flags.is_on("force");
+  options.command = invocation.command_line;
+  const bool quiet = flags.is_on("quiet");
+  const bool json = flags.is_on("json");
+  const Layout layout(make_study(only(settings, scenario_options() + cube_options())));
+
+  const auto path = flags.text("output");
+  if (!path) reject("--output is missing; name the cube, as in -o study.h5");
+  const SweepSummary summary = [&] {
+    ProgressLine progress(static_cast<double>(layout.scenarios()));
+    if (!quiet) options.progress = [&](double done) { progress.update(done); };
+    return sweep(layout.study(), *path, options);
+  }();
+  if (json) {
+    print_json(summary_json(layout, summary));
+  } else if (!quiet) {
+    print_summary(layout, summary, *path);
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command sweep_command() {
+  const Options own{{"output", "FILE", "The cube to write", "Cube"},
+                    {"backend", "NAME", "auto, cuda, cpu or reference [auto]"},
+                    {"simd", "NAME", "The CPU's instruction set, as 'devices' lists them [the widest]"},
+                    {"tile-size", "N", "Scenarios or cells computed at a time [to suit the backend]"},
+                    threads_option,
+                    force_option,
+                    quiet_option,
+                    json_option};
+  return {"sweep",
+          "Solve every combination of the axes, and write an HDF5 cube",
+          "--compute 1e20:1e28:161 --unique-tokens 1T,4T --max-epochs 1,4,inf -o study.h5",
+          "",
+          false,
+          scenario_options() + cube_options() + own,
+          run_sweep};
+}
+
+}  // namespace isoflop::cli

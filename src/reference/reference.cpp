@@ -1,0 +1,190 @@
+#include "reference/reference.hpp"
+
+#include <algorithm>
+
+#include "reference/dual.hpp"
+
+namespace isoflop::reference {
+namespace {
+
+Dual worth(Dual x, Dual fresh, double decay) {
+  if (x.value <= fresh.value || decay == infinity) return x;
+  if (decay == 0) return fresh;
+  return fresh * (1 - decay * expm1((1 - x / fresh) / decay));
+}
+
+Dual size_part(const Case& c, Dual params, Dual seen) {
+  const Constants& law = c.law;
+  if (law.excess_decay < infinity) {
+    const Dual fresh = pow(law.alpha * law.A / (law.beta * law.B) * pow(seen, law.beta), 1 / law.alpha);
+    params = worth(params, fresh, law.excess_decay);
+  }
+  return law.A * pow(params, -law.alpha);
+}
+
+/// The loss is E + parts^gamma.
+Dual parts(const Case& c, Dual params, Dual tokens) {
+  const Dual seen = min(c.scenario.unique_tokens, tokens);
+  return size_part(c, params, seen) +
+         c.law.B * pow(worth(tokens, seen, c.scenario.repeat_decay), -c.law.beta);
+}
+
+Dual per_token(const Case& c, Dual params) {
+  if (c.scenario.context == 0) return 6 * params;
+  const Dual width = pow(params * c.aspect / 12, 1.0 / 3);
+  return 6 * params * (1 + c.scenario.context / (12 * width));
+}
+
+/// Narrows [low, high] to neighbouring doubles, where `is_low` holds for everything up to the first.
+template <class Predicate>
+Interval bisect(double low, double high, Predicate is_low) {
+  while (true) {
+    const double middle = high > 2 * low ? std::sqrt(low) * std::sqrt(high) : low + ((high - low) / 2);
+    if (middle <= low || middle >= high) return {low, high};
+    (is_low(middle) ? low : high) = middle;
+  }
+}
+
+Dual affordable_tokens(const Case& c, Dual params) {
+  return min(c.token_cap(), c.scenario.goal / per_token(c, params) - c.scenario.inference_tokens / 3);
+}
+
+/// The fewest tokens that reach the target, with no cap; inf if none do.
+double needed_tokens(const Case& c, double params) {
+  const Constants& law = c.law;
+  const double unique = c.scenario.unique_tokens;
+  const double decay = c.scenario.repeat_decay;
+  if (c.scenario.goal <= law.E) return infinity;
+  const double allowed = std::pow(c.scenario.goal - law.E, 1 / law.gamma);
+  const double room = allowed - size_part(c, params, std::min(unique, most_tokens)).value;
+  if (room <= 0) return infinity;
+
+  const double wanted = std::pow(law.B / room, 1 / law.beta);
+  if (wanted > unique) {
+    if (decay == infinity) return wanted;
+    const double used = (wanted / unique - 1) / decay;
+    return used < 1 ? unique * (1 - decay * std::log1p(-used)) : infinity;
+  }
+  if (law.excess_decay == infinity || wanted > most_tokens) return std::max(wanted, 1.0);
+
+  // Short of one epoch, fewer tokens also mean a deeper discount on parameters.
+  const auto falls_short = [&](double tokens) { return parts(c, params, tokens).value > allowed; };
+  double low = std::max(wanted, 1.0);
+  if (!falls_short(low)) return low;
+  const double top = std::min(unique, most_tokens);
+  double high = low;
+  for (double factor = 1.001; high < top && falls_short(high); factor *= factor * factor) {
+    low = high;
+    high = std::min(top, high * factor);
+  }
+  return bisect(low, high, falls_short).high;
+}
+
+/// Whether the optimum lies at a larger size.
+bool larger_is_better(const Case& c, double size) {
+  const Dual params(size, size);
+  if (c.question == Question::budget) {
+    const Dual tokens = affordable_tokens(c, params);
+    return tokens.value >= 1 && parts(c, params, tokens).slope < 0;
+  }
+  const double tokens = needed_tokens(c, size);
+  if (tokens > c.token_cap()) return true;
+  if (tokens <= 1) return false;
+  // Along the target, tokens fall as fast as keeps the loss where it is.
+  const double change =
+      -tokens * (parts(c, params, tokens).slope / parts(c, size, Dual(tokens, tokens)).slope);
+  return (per_token(c, params) * (Dual(tokens, change) + c.scenario.inference_tokens / 3)).slope < 0;
+}
+
+Run with_tokens(const Case& c, double params, double tokens) {
+  if (!(tokens >= 1 && tokens <= c.token_cap())) return {};
+  const double cost = c.flop_per_token(params) * (tokens + c.scenario.inference_tokens / 3);
+  return {params, tokens, c.question == Question::budget ? c.loss(params, tokens) : cost};
+}
+
+Run least_run(const Case& c) {
+  const auto grows = [&](double size) { return larger_is_better(c, size); };
+  if (!c.refine) {
+    const auto above = std::ranges::partition_point(c.sizes, grows);
+    const Run lower = above == c.sizes.begin() ? Run{} : c.run(*(above - 1));
+    const Run upper = above == c.sizes.end() ? Run{} : c.run(*above);
+    return lower.objective <= upper.objective ? lower : upper;
+  }
+  if (!grows(c.sizes.front())) return c.run(c.sizes.front());
+  if (grows(c.sizes.back())) return c.run(c.sizes.back());
+  const auto [low, high] = bisect(c.sizes.front(), c.sizes.back(), grows);
+  if (c.question == Question::budget) return c.run(low);
+  const double just_under = needed_tokens(c, low);
+  return just_under > c.token_cap() && just_under < infinity ? with_tokens(c, high, c.token_cap())
+                                                             : c.run(high);
+}
+
+/// The smallest or the largest size whose objective is at most `limit`, as that of `inside` is.
+double farthest(const Case& c, double inside, double limit, bool upward) {
+  const auto is_low = [&](double size) {
+    const bool within = c.run(size).objective <= limit;
+    return upward ? size <= inside || within : size < inside && !within;
+  };
+  if (!c.refine) {
+    const auto above = std::ranges::partition_point(c.sizes, is_low);
+    return upward ? *(above - 1) : *above;
+  }
+  if (upward) return is_low(c.sizes.back()) ? c.sizes.back() : bisect(inside, c.sizes.back(), is_low).low;
+  return is_low(c.sizes.front()) ? bisect(c.sizes.front(), inside, is_low).high : c.sizes.front();
+}
+
+}  // namespace
+
+double Case::loss(double params, double tokens) const {
+  return law.E + std::pow(parts(*this, params, tokens).value, law.gamma);
+}
+
+double Case::flop_per_token(double params) const { return per_token(*this, params).value; }
+
+double Case::token_cap() const {
+  const double epochs = scenario.repeat_decay == 0 ? std::min(scenario.max_epochs, 1.0) : scenario.max_epochs;
+  return std::min(scenario.unique_tokens * epochs, most_tokens);
+}
+
+Run Case::run(double params) const {
+  return with_tokens(
+      *this, params,
+      question == Question::budget ? affordable_tokens(*this, params).value : needed_tokens(*this, params));
+}
+
+int Case::status_of(const Run& run) const {
+  const double ratio = run.tokens / run.params;
+  const bool unreliable = ratio < fewest_reliable_tokens_per_param ||
+                          ratio > most_reliable_tokens_per_param ||
+                          run.tokens > scenario.unique_tokens * most_reliable_epochs;
+  return (run.tokens >= token_cap() ? status::token_cap : 0) |
+         (run.params <= sizes.front() ? status::smallest_size : 0) |
+         (run.params >= sizes.back() ? status::largest_size : 0) | (unreliable ? status::unreliable : 0);
+}
+
+Optimum Case::solve() const {
+  Run best = least_run(*this);
+  if (!best.feasible()) return {};
+  const double gain =
+      question == Question::budget ? 1 - (loss(1.01 * best.params, best.tokens) / best.objective) : infinity;
+  const bool saturated = gain < negligible_gain;
+  if (saturated) best = run(farthest(*this, best.params, best.objective * (1 + negligible_gain), false));
+  return {best, loss(best.params, best.tokens), status_of(best) | (saturated ? status::saturated : 0), gain};
+}
+
+Interval Case::band(const Optimum& optimum, double within) const {
+  if (!optimum.feasible()) return {not_a_number, not_a_number};
+  const double limit =
+      question == Question::budget ? optimum.objective + within : optimum.objective * (1 + within);
+  return {farthest(*this, optimum.params, limit, false), farthest(*this, optimum.params, limit, true)};
+}
+
+double quantile(std::span<const double> sorted, double fraction) {
+  if (sorted.empty()) return not_a_number;
+  const double rank = fraction * static_cast<double>(sorted.size() - 1);
+  const double below = sorted[static_cast<std::size_t>(std::floor(rank))];
+  const double above = sorted[static_cast<std::size_t>(std::ceil(rank))];
+  return below == above ? below : below + ((above - below) * (rank - std::floor(rank)));
+}
+
+}  // namespace isoflop::reference

@@ -1,0 +1,51 @@
+#pragma once
+
+// The model in plain double precision, written as docs/model.md prints it. It is the deliberate twin of
+// kernels/formulas, and is useful only for as long as it shares no code with them.
+
+#include <span>
+
+#include "isoflop/law.hpp"
+
+namespace isoflop::reference {
+
+struct Run {
+  double params = not_a_number;
+  double tokens = not_a_number;
+  double objective = infinity;  ///< Loss for a budget, FLOP for a target; inf if infeasible.
+
+  [[nodiscard]] bool feasible() const { return objective < infinity; }
+};
+
+struct Optimum : Run {
+  double loss = not_a_number;
+  int status = status::infeasible;
+  double growth_gain = 0;  ///< The share of the least loss that 1% more parameters would save.
+};
+
+/// One scenario under one law.
+struct Case {
+  Constants law;
+  Question question;
+  Scenario scenario;
+  double aspect;
+  std::span<const double> sizes;
+  bool refine;  ///< Any size between the first and the last may be chosen.
+
+  [[nodiscard]] double loss(double params, double tokens) const;
+  /// FLOP to train on one token; serving one takes a third of it.
+  [[nodiscard]] double flop_per_token(double params) const;
+  [[nodiscard]] double token_cap() const;
+  /// A size, trained as the question dictates.
+  [[nodiscard]] Run run(double params) const;
+  [[nodiscard]] Optimum solve() const;
+  /// The sizes that are `within` of the optimum: in loss for a budget, as a share of cost for a target.
+  [[nodiscard]] Interval band(const Optimum& optimum, double within) const;
+  /// The status bits that follow from a run's size and tokens.
+  [[nodiscard]] int status_of(const Run& run) const;
+};
+
+/// NumPy's default quantile of sorted values; NaN if there are none.
+double quantile(std::span<const double> sorted, double fraction);
+
+}  // namespace isoflop::reference

@@ -1,0 +1,142 @@
+#include "sweep/pipeline.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "base/threads.hpp"
+#include "sweep/check.hpp"
+
+namespace isoflop {
+namespace {
+
+/// All workers' tiles together stay under this, however many there are.
+constexpr std::uint64_t most_tile_bytes = 64 << 20;
+
+/// Checks the grid's corners and a few other places in each tile. Throws if any is wrong.
+std::uint64_t check_sample(const TileData& data, std::uint64_t number, std::uint64_t tiles) {
+  // At least 32 places in all. Draws are checked in up to four tiles, and in every 2e7 solves after that.
+  const std::uint64_t places = std::min<std::uint64_t>(data.size(), 1 + (31 / tiles));
+  const std::uint64_t solves = std::max<std::uint64_t>(1, data.size() * data.layout.study().draw_count());
+  const bool with_draws = number % std::clamp<std::uint64_t>(20'000'000 / solves, 1, (tiles + 3) / 4) == 0;
+
+  Verdict verdict;
+  for (const Index& corner : corners_in(data.layout, data.tile))
+    check_value(data, position_in(data.tile.box, corner), false, verdict);
+  for (std::uint64_t i = 0; i < places; ++i)
+    check_value(data, sampled_position(data.tile, i), with_draws && i == 0, verdict);
+  if (!verdict.passed())
+    throw std::runtime_error("the results disagree with the reference, so none are kept: " +
+                             verdict.first_wrong);
+  return verdict.checked;
+}
+
+SweepSummary tally(const TileData& data) {
+  SweepSummary summary;
+  if (data.tile.landscape) return summary;
+  const kernels::Outputs outputs = data.outputs(Layer::point);
+  const std::size_t size = data.size();
+  // Counting in bytes lets the compiler take a whole register of scenarios at a time.
+  constexpr std::size_t block = 240;
+  for (std::size_t begin = 0; begin < size; begin += block) {
+    const std::span<const std::int8_t> statuses(outputs.status + begin, std::min(block, size - begin));
+    for (std::size_t bit = 0; bit < summary.status_counts.size(); ++bit) {
+      const auto mask = static_cast<std::int8_t>(1 << bit);
+      std::uint8_t count = 0;
+      for (const std::int8_t status : statuses) count += (status & mask) != 0 ? 1 : 0;
+      summary.status_counts[bit] += count;
+    }
+  }
+  if (const float* compute = outputs[Field::total_compute]) {
+    float largest = 0;
+    for (const float value : std::span(compute, size)) largest = value > largest ? value : largest;
+    summary.largest_compute = largest;
+  }
+  return summary;
+}
+
+void add(SweepSummary& total, const SweepSummary& part) {
+  for (std::size_t bit = 0; bit < total.status_counts.size(); ++bit)
+    total.status_counts[bit] += part.status_counts[bit];
+  total.largest_compute = std::max(total.largest_compute, part.largest_compute);
+  total.checked += part.checked;
+  total.solving_seconds += part.solving_seconds;
+  total.selecting_seconds += part.selecting_seconds;
+}
+
+}  // namespace
+
+Pipeline::Pipeline(const Layout& layout, const SweepOptions& options) : layout_(layout), options_(options) {
+  auto [backend, reason] = choose_backend(layout, options, 0);
+  backend_ = std::move(backend);
+  appetite_ = backend_->appetite();
+  // Compression is done by the workers, and wants every core even when a GPU computes.
+  if (options.compress)
+    appetite_ = {std::max(appetite_.workers, thread_count(options.threads)), 1 << 20, appetite_.solves,
+                 appetite_.cells};
+  capacity_ = {capacity(false), capacity(true)};
+
+  summary_.backend = backend_->name();
+  summary_.device = backend_->device();
+  summary_.reason = reason;
+  summary_.scenarios = layout.scenarios();
+  summary_.bytes = static_cast<std::uint64_t>(layout.total_bytes());
+  if (layout.study().question == Question::budget) summary_.largest_compute = layout.study().goal.back();
+}
+
+std::uint64_t Pipeline::capacity(bool landscape) const {
+  const std::uint64_t element = std::max<std::size_t>(1, layout_.element_bytes(landscape));
+  const std::uint64_t fitting = most_tile_bytes / appetite_.workers / element;
+  if (options_.tile_size > 0) return std::min<std::uint64_t>(options_.tile_size, fitting);
+
+  std::uint64_t capacity = std::min(fitting, appetite_.bytes / element);
+  if (landscape) return capacity;
+  const std::uint64_t solves = 1 + layout_.study().draw_count();
+  const std::uint64_t cells = solves * layout_.study().params.size();
+  capacity = std::min({capacity, appetite_.solves / solves, appetite_.cells / cells});
+  // Small studies are still shared out, down to tiles that are a sixty-fourth of the usual work.
+  const std::uint64_t share = volume(layout_.whole(false)) / (std::uint64_t{4} * appetite_.workers);
+  return std::clamp(share, capacity / 64, capacity);
+}
+
+SweepSummary Pipeline::run(const Sink& sink) {
+  const Study& study = layout_.study();
+  // Rough costs of a scenario and of a stored cell, so that progress runs evenly.
+  const double optimum_cost =
+      static_cast<double>(1 + study.draw_count()) * (20 + static_cast<double>(study.params.size()) / 20);
+  const double total_cost = static_cast<double>(layout_.scenarios()) *
+                            (optimum_cost + (study.landscape ? static_cast<double>(study.params.size()) : 0));
+
+  SweepSummary total = summary_;
+  double done_cost = 0;
+  std::mutex mutex;
+  const auto finish = [&](const TileData& data, const SweepSummary& part) {
+    const std::scoped_lock lock(mutex);
+    add(total, part);
+    done_cost += static_cast<double>(data.size()) * (data.tile.landscape ? 1 : optimum_cost);
+    if (options_.progress) options_.progress(std::min(1.0, done_cost / total_cost));
+  };
+
+  for (std::size_t law = 0; law < study.laws.size(); ++law) {
+    backend_->load(law);
+    for (const bool landscape : {false, true}) {
+      if (landscape && !study.landscape) continue;
+      const Tiling tiles = tiling(landscape);
+      run_tasks(appetite_.workers, tiles.count(), [&] {
+        return [&, worker = std::shared_ptr(backend_->make_worker(largest_tile(landscape)))](
+                   std::uint64_t number) {
+          const TileData data = worker->compute({law, landscape, tiles[number]});
+          SweepSummary part = tally(data);
+          part.checked = check_sample(data, number, tiles.count());
+          part.solving_seconds = std::exchange(worker->solving_seconds, 0);
+          part.selecting_seconds = std::exchange(worker->selecting_seconds, 0);
+          sink(data);
+          finish(data, part);
+        };
+      });
+    }
+  }
+  return total;
+}
+
+}  // namespace isoflop

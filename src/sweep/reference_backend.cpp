@@ -1,0 +1,68 @@
+#include "sweep/backend.hpp"
+#include "sweep/expected.hpp"
+
+namespace isoflop {
+namespace {
+
+class ReferenceWorker final : public Worker {
+ public:
+  ReferenceWorker(const Layout& layout, const Tile& largest)
+      : layout_(layout), bytes_(layout.bytes(largest)) {}
+
+  TileData compute(const Tile& tile) override {
+    const TileData data{layout_, tile, bytes_.data()};
+    for (std::size_t position = 0; position < data.size(); ++position) {
+      const Index index = index_in(tile.box, position);
+      const reference::Case problem = case_at(layout_, tile.law, index);
+      if (tile.landscape) {
+        const reference::Run run = problem.run(problem.sizes[index[Box::size_axis]]);
+        data.cells()[position] = static_cast<float>(run.feasible() ? run.objective : not_a_number);
+      } else {
+        store_optima(data, position, Expected(problem));
+      }
+    }
+    return data;
+  }
+
+ private:
+  void store_optima(const TileData& data, std::size_t position, const Expected& point) const {
+    const Study& study = layout_.study();
+    const std::vector<Expected> draws = expected_draws(layout_, data.tile.law, point);
+    for (const Variable& variable : layout_.variables()) {
+      if (!data.holds(variable)) continue;
+      const std::vector<double> values = expected_values(study, variable, point, draws);
+      for (std::size_t layer = 0; layer < values.size(); ++layer)
+        data.set(variable, position, layer, values[layer]);
+    }
+  }
+
+  const Layout& layout_;
+  std::vector<std::byte> bytes_;
+};
+
+class ReferenceBackend final : public Backend {
+ public:
+  ReferenceBackend(const Layout& layout, unsigned threads) : layout_(layout), threads_(threads) {}
+
+  [[nodiscard]] std::string name() const override { return "reference"; }
+  [[nodiscard]] std::string device() const override { return processor_name(); }
+  [[nodiscard]] Appetite appetite() const override {
+    return {threads_, 1 << 20, 1 << 13, std::uint64_t{1} << 40};
+  }
+  void load(std::size_t /*law*/) override {}
+  [[nodiscard]] std::unique_ptr<Worker> make_worker(const Tile& largest) const override {
+    return std::make_unique<ReferenceWorker>(layout_, largest);
+  }
+
+ private:
+  const Layout& layout_;
+  unsigned threads_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_reference_backend(const Layout& layout, unsigned threads) {
+  return std::make_unique<ReferenceBackend>(layout, threads);
+}
+
+}  // namespace isoflop
