@@ -1,0 +1,50 @@
+"""Tests of the built program, through its command line and the readers that users have."""
+
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("ISOFLOP_BUILD", ROOT / "build")).resolve()
+PROGRAM = str(BUILD / "isoflop")
+
+
+def command(arguments: str) -> list[str]:
+    return [PROGRAM, *shlex.split(arguments)]
+
+
+def attempt(arguments: str, **options: Any) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command(arguments), capture_output=True, text=True, check=False, **options)
+
+
+def isoflop(arguments: str, **options: Any) -> str:
+    result = attempt(arguments, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def answer(arguments: str, **options: Any) -> Any:
+    return json.loads(isoflop(arguments + " --json", **options))
+
+
+def refusal(arguments: str, status: int = 2, **options: Any) -> str:
+    """The one line that a failing command prints."""
+    result = attempt(arguments, **options)
+    assert result.returncode == status, result.stdout + result.stderr
+    assert result.stderr.startswith("isoflop: ")
+    assert result.stderr.count("\n") == 1, result.stderr
+    return result.stderr
+
+
+def files() -> list[str]:
+    return sorted(path.name for path in Path().iterdir())
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)

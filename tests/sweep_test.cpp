@@ -1,0 +1,127 @@
+#include <algorithm>
+#include <cmath>
+
+#include "support.hpp"
+#include "sweep/expected.hpp"
+
+namespace isoflop::test {
+namespace {
+
+Settings mixed_study() {
+  return {{"law", "besiroglu,muennighoff,kaplan"},
+          {"compute", "1e12:1e30:7"},
+          {"unique-tokens", "1e9,4T,inf"},
+          {"max-epochs", "1,4,inf"},
+          {"repeat-decay", "0,15.4,inf"},
+          {"inference-tokens", "0,1e10,1e15"},
+          {"params", "1e5:1e15:37"},
+          {"landscape", "true"}};
+}
+
+TEST_P(EveryBackend, AgreesWithTheReferenceEverywhere) {
+  Study study = make_study(mixed_study());
+  expect_verified(study);
+  study.refine = false;
+  expect_verified(study);
+}
+
+TEST_P(EveryBackend, GivesTheSameBitsForAnyThreadCountAndTileSize) {
+  for (const char* sizes : {"1e5:1e15:37", "1e5:1e15:300"}) {
+    Settings settings = mixed_study();
+    settings["params"] = sizes;
+    settings["compute"] = "1e21,1e26";
+    const Study study = make_study(settings);
+    const SweepResults usual = run(study);
+    for (const auto& [threads, tile_size] : {std::pair{1U, 29U}, {3U, 100U}, {7U, 5000U}}) {
+      SweepOptions varied = options();
+      varied.threads = threads;
+      varied.tile_size = tile_size;
+      EXPECT_TRUE(same_bits(usual, sweep_in_memory(study, varied)))
+          << threads << " threads, tiles of " << tile_size;
+    }
+  }
+}
+
+TEST_P(EveryBackend, ChoosesTheBestOfAList) {
+  const SweepResults results =
+      run({{"compute", "5.76e23"}, {"params", "280B,8B,70B,30B,175B"}, {"landscape", "true"}});
+  EXPECT_EQ(value(results, "best_params"), 70e9F);
+  const std::array losses{2.024749, 1.982191, 1.974451, 1.982377, 1.993311};
+  for (std::size_t i = 0; i < losses.size(); ++i)
+    EXPECT_TRUE(near(value(results, "loss", i), losses[i], 5e-7));
+}
+
+TEST_P(EveryBackend, SeesAListedSizeThatFloat32CannotTellFromInfeasible) {
+  // Serving leaves 1e-8 of the budget for training.
+  const SweepResults results =
+      run({{"compute", "2.00000002e25"}, {"params", "1e9,1e10"}, {"inference-tokens", "1e16"}});
+  EXPECT_EQ(value(results, "best_params"), 1e9F);
+  EXPECT_TRUE(near(value(results, "best_tokens"), 1e8 / 3, 1e-5));
+}
+
+TEST_P(EveryBackend, ReportsTheSmallestSizeThatSaturates) {
+  const Study study = make_study({{"law", "muennighoff"}, {"compute", "1e25"}, {"unique-tokens", "10B"}});
+  const SweepResults results = run(study);
+  EXPECT_EQ(status_at(results), status::saturated | status::unreliable);
+
+  const Layout layout(study);
+  const reference::Case problem = case_at(layout, 0, {});
+  double least = infinity;
+  const Axis sizes = Axis::parse("1e10:1e12:2000");
+  for (const double size : sizes.values()) least = std::min(least, problem.run(size).objective);
+  const double size = value(results, "best_params");
+  EXPECT_LE(problem.run(size * 1.0001).objective, least * (1 + 1e-9));
+  EXPECT_GT(problem.run(size * 0.9999).objective, least * (1 + 1e-9));
+}
+
+TEST_P(EveryBackend, SetsEachStatusBit) {
+  const auto status_of = [](const Settings& settings) { return status_at(run(settings)); };
+  EXPECT_EQ(status_of({{"compute", "1e23"}}), 0);
+  EXPECT_EQ(status_of({{"compute", "1e12"}, {"inference-tokens", "1T"}}), status::infeasible);
+  EXPECT_EQ(status_of({{"compute", "1e23"}, {"unique-tokens", "1"}, {"max-epochs", "0.5"}}),
+            status::infeasible);
+  EXPECT_EQ(status_of({{"compute", "1e27"}, {"unique-tokens", "4T"}, {"max-epochs", "4"}}),
+            status::token_cap);
+  EXPECT_EQ(status_of({{"compute", "1e23"}, {"params", "100B:1T:8"}}), status::smallest_size);
+  EXPECT_EQ(status_of({{"compute", "1e23"}, {"params", "1B:10B:8"}}), status::largest_size);
+  EXPECT_EQ(status_of({{"compute", "1e23"}, {"params", "10M:100M:8"}}),
+            status::largest_size | status::unreliable);
+}
+
+TEST_P(EveryBackend, CountsTheScenariosThatCarryEachBit) {
+  const SweepResults results = run(mixed_study());
+  for (std::size_t bit = 0; bit < results.summary.status_counts.size(); ++bit) {
+    const auto count = std::ranges::count_if(results.variables.at("status").flags(),
+                                             [&](int bits) { return ((bits >> bit) & 1) != 0; });
+    EXPECT_GT(count, 0) << bit;
+    EXPECT_EQ(results.summary.status_counts[bit], static_cast<std::uint64_t>(count)) << bit;
+  }
+}
+
+TEST(Sweep, ProgressRisesToOneAndCanCancel) {
+  const TemporaryFolder folder;
+  std::vector<double> shares;
+  SweepOptions options;
+  options.tile_size = 500;
+  options.progress = [&](double done) { shares.push_back(done); };
+  sweep_in_memory(make_study(mixed_study()), options);
+  EXPECT_TRUE(std::ranges::is_sorted(shares));
+  EXPECT_NEAR(shares.back(), 1, 1e-9);
+
+  options.progress = [](double) { throw std::runtime_error("cancelled"); };
+  EXPECT_TRUE(fails_with<std::runtime_error>(
+      "cancelled", [&] { sweep(make_study(mixed_study()), folder.path / "cube.h5", options); }));
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path));
+}
+
+TEST(Sweep, KeepsAFileThatAppearsWhileItRuns) {
+  const TemporaryFolder folder;
+  SweepOptions options;
+  options.progress = [&](double) { static_cast<void>(folder.write("cube.h5", "theirs")); };
+  EXPECT_TRUE(fails_with(
+      "already exists", [&] { sweep(make_study({{"compute", "1e23"}}), folder.path / "cube.h5", options); }));
+  EXPECT_EQ(std::filesystem::file_size(folder.path / "cube.h5"), 6U);
+}
+
+}  // namespace
+}  // namespace isoflop::test
