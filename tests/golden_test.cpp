@@ -14,6 +14,8 @@ Settings golden_settings(const Record& row, const std::string& size_count) {
                     {"inference-tokens", row.at("inference_tokens")},
                     {"params", row.at("min_params") + ":" + row.at("max_params") + ":" + size_count}};
   if (row.contains("compute")) settings["compute"] = row.at("compute");
+  if (row.contains("target_loss")) settings["target-loss"] = row.at("target_loss");
+  if (row.contains("context")) settings["context"] = row.at("context");
   return settings;
 }
 
@@ -29,11 +31,14 @@ void expect_golden(const SweepResults& results, const Record& row) {
   EXPECT_TRUE(near(value(results, "best_tokens"), std::stod(row.at("best_tokens")), 1e-5));
 }
 
-TEST_P(EveryBackend, MatchesGoldenBudgetsForAnySizeCount) {
-  const std::vector<Record> rows = golden("budget.csv");
-  ASSERT_EQ(rows.size(), 400U);
-  for (const char* sizes : {"2", "64", "1001"}) {
-    for (const Record& row : rows) expect_golden(run(golden_settings(row, sizes)), row);
+TEST_P(EveryBackend, MatchesGoldenOptimaForAnySizeCount) {
+  for (const auto& [name, count] :
+       {std::pair{"budget.csv", 400U}, {"target.csv", 120U}, {"context.csv", 60U}}) {
+    const std::vector<Record> rows = golden(name);
+    ASSERT_EQ(rows.size(), count);
+    for (const char* sizes : {"2", "64", "1001"}) {
+      for (const Record& row : rows) expect_golden(run(golden_settings(row, sizes)), row);
+    }
   }
 }
 

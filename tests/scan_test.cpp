@@ -56,6 +56,26 @@ TEST_P(ScanningBackend, FindsTheLeastCellForAnySizeCount) {
   }
 }
 
+TEST_P(ScanningBackend, FindsTheCheapestCellWithAndWithoutAttention) {
+  for (const char* sizes : {"1B,3B,70B", "1e7:1e13:64", "1e7:1e13:257"}) {
+    for (const char* context : {"0", "0,32768"}) {
+      SCOPED_TRACE(sizes);
+      Settings settings{{"law", "besiroglu,muennighoff,kaplan"},
+                        {"target-loss", "1.9,2.2,3"},
+                        {"unique-tokens", "1e10,1e12,inf"},
+                        {"max-epochs", "1,4,inf"},
+                        {"repeat-decay", "0,4,1e6"},
+                        {"inference-tokens", "0,1e13"},
+                        {"context", context},
+                        {"params", sizes}};
+      expect_scan_is_right(settings, options());
+      settings.erase("target-loss");
+      settings["compute"] = "1e20,1e25";
+      expect_scan_is_right(settings, options());
+    }
+  }
+}
+
 TEST_P(ScanningBackend, SharesRowsAcrossManyEpochCaps) {
   expect_scan_is_right({{"compute", "1e22,1e25"},
                         {"unique-tokens", "1e11"},

@@ -7,9 +7,9 @@
 namespace isoflop::test {
 namespace {
 
-Settings mixed_study() {
+Settings mixed_study(bool target = false) {
   return {{"law", "besiroglu,muennighoff,kaplan"},
-          {"compute", "1e12:1e30:7"},
+          {target ? "target-loss" : "compute", target ? "1.5,1.9,2.2,3,9,5000" : "1e12:1e30:7"},
           {"unique-tokens", "1e9,4T,inf"},
           {"max-epochs", "1,4,inf"},
           {"repeat-decay", "0,15.4,inf"},
@@ -19,17 +19,32 @@ Settings mixed_study() {
 }
 
 TEST_P(EveryBackend, AgreesWithTheReferenceEverywhere) {
-  Study study = make_study(mixed_study());
-  expect_verified(study);
-  study.refine = false;
+  for (const bool target : {false, true}) {
+    Settings settings = mixed_study(target);
+    settings["context"] = "0,8192";
+    settings["with"] = "all";
+    Study study = make_study(settings);
+    expect_verified(study);
+    study.refine = false;
+    study.context = 0;
+    expect_verified(study);
+  }
+}
+
+TEST_P(EveryBackend, MatchesAModelUnderEachLaw) {
+  const Study study = make_study({{"law", "all"}, {"match", "70B:1.4T"}, {"inference-tokens", "0,10T"}});
+  EXPECT_TRUE(near(value(run(study), "total_compute", 1), 1.465633e24, 1e-6));
   expect_verified(study);
 }
 
 TEST_P(EveryBackend, GivesTheSameBitsForAnyThreadCountAndTileSize) {
-  for (const char* sizes : {"1e5:1e15:37", "1e5:1e15:300"}) {
-    Settings settings = mixed_study();
+  for (const auto& [sizes, target] : {std::pair{"1e5:1e15:37", false},
+                                      {"1e5:1e15:200", false},
+                                      {"1e5:1e15:37", true},
+                                      {"1e5:1e15:200", true}}) {
+    Settings settings = mixed_study(target);
     settings["params"] = sizes;
-    settings["compute"] = "1e21,1e26";
+    settings[target ? "target-loss" : "compute"] = target ? "2.2" : "1e21,1e26";
     const Study study = make_study(settings);
     const SweepResults usual = run(study);
     for (const auto& [threads, tile_size] : {std::pair{1U, 29U}, {3U, 100U}, {7U, 5000U}}) {

@@ -20,11 +20,19 @@ struct BudgetLabel {
   Axis values;
 };
 
+/// A model of some size, trained on some number of tokens.
+struct Model {
+  double params = 0;
+  double tokens = 0;
+};
+
 /// Every input of a sweep. Its scenarios are all combinations of a law and a value from each axis.
 struct Study {
   std::vector<Law> laws{builtin_laws().front()};
   Question question = Question::budget;
   Axis goal = 0;  ///< FLOP for a budget, loss for a target.
+  /// If set, each law's and each draw's target is its own loss for this model on fresh data.
+  std::optional<Model> match;
   Axis unique_tokens = infinity;
   Axis max_epochs = infinity;
   std::optional<Axis> repeat_decay;  ///< The laws' own if absent.
@@ -52,6 +60,9 @@ struct Study {
 
 /// The study that these options describe. Throws InputError if they are wrong or contradict each other.
 Study make_study(const Settings& settings);
+
+/// The study in a TOML file whose keys are the names of those options.
+Study read_study(const std::filesystem::path& path);
 
 /// Throws InputError if a value is out of range.
 void validate(const Study& study);

@@ -15,7 +15,16 @@ struct Answer {
 
 template <class Real>
 ISOFLOP_STAGE Real loss_at(const Problem<Real>& p, Features features, const Real& size, const Real& tokens) {
-  return loss_of_terms(p.law, features, terms_of(p, features, size_of(size, features), data_of(p, tokens)));
+  // A repeat_decay of 0 acts through the cap.
+  return loss_of_terms(p.law, features,
+                       terms_of(p, features, size_of(size, features), data_of(p, lesser(tokens, p.cap))));
+}
+
+template <class Real>
+ISOFLOP_FN auto is_unreliable(const Problem<Real>& p, const Real& size, const Real& tokens) {
+  return tokens < size * Real(fewest_reliable_tokens_per_param) ||
+         tokens > size * Real(most_reliable_tokens_per_param) ||
+         tokens > p.unique * Real(most_reliable_epochs);
 }
 
 /// Whether 1% more parameters, on the same tokens, would gain next to nothing.
@@ -59,10 +68,8 @@ ISOFLOP_STAGE Answer<Real> answer_from(const Problem<Real>& p, const Grid& grid,
     loss = loss_at(p, grid.features, best.size, best.tokens);
   }
 
-  const auto unreliable = best.tokens < best.size * Real(fewest_reliable_tokens_per_param) ||
-                          best.tokens > best.size * Real(most_reliable_tokens_per_param) ||
-                          best.tokens > p.unique * Real(most_reliable_epochs);
-  bits = bits + bit(best.tokens >= p.cap, status::token_cap) + bit(unreliable, status::unreliable) +
+  bits = bits + bit(best.tokens >= p.cap, status::token_cap) +
+         bit(is_unreliable(p, best.size, best.tokens), status::unreliable) +
          bit(best.size <= Real(grid.sizes()[0]), status::smallest_size) +
          bit(best.size >= Real(grid.sizes()[grid.size_count - 1]), status::largest_size);
 

@@ -94,4 +94,16 @@ void with_question(Question question, Function function) {
   }
 }
 
+/// Calls `function` with Budget or Target, and with the fastest features that fit the law itself.
+template <class Function>
+void with_form(const Grid& grid, Function function) {
+  with_question(grid.question, [&](auto ask) {
+    if (grid.tabled()) {
+      function(ask, TabledFeatures{});
+    } else {
+      function(ask, grid.features);
+    }
+  });
+}
+
 }  // namespace isoflop::kernels

@@ -21,15 +21,16 @@ struct LawTerms {
   T log_balance;      ///< lg(alpha·A / (beta·B))
   T log_fresh_scale;  ///< Parameters past 2^log_fresh_scale · seen^fresh_power are discounted.
   T fresh_power;      ///< beta / alpha
+  T matched_loss;     ///< If above 0, the target that this law has of its own.
   T growth_gain;      ///< 1 − 1.01^−alpha
 };
 
 template <class T, class Function>
 ISOFLOP_FN auto map(const LawTerms<T>& law, Function f) -> LawTerms<decltype(f(law.floor))> {
-  return {f(law.floor),       f(law.log_a),       f(law.alpha),           f(law.log_b),
-          f(law.beta),        f(law.gamma),       f(law.repeat_decay),    f(law.excess_decay),
-          f(law.excess_rate), f(law.log_balance), f(law.log_fresh_scale), f(law.fresh_power),
-          f(law.growth_gain)};
+  return {f(law.floor),        f(law.log_a),       f(law.alpha),           f(law.log_b),
+          f(law.beta),         f(law.gamma),       f(law.repeat_decay),    f(law.excess_decay),
+          f(law.excess_rate),  f(law.log_balance), f(law.log_fresh_scale), f(law.fresh_power),
+          f(law.matched_loss), f(law.growth_gain)};
 }
 
 /// The terms that a study needs at all. They are the same in every lane, so they may be branched on.
@@ -129,7 +130,8 @@ ISOFLOP_FN Problem<Real> make_problem(const LawTerms<Real>& law, const ScenarioO
     p.goal = select(p.cap < Real(1), Real(0), scenario.goal / Real(6));
     p.log_goal = lg(p.goal);
   } else {
-    p.goal = terms_of_loss(law, features, scenario.goal);
+    p.goal =
+        terms_of_loss(law, features, select(law.matched_loss > Real(0), law.matched_loss, scenario.goal));
     p.log_goal = features.excess ? lg(p.goal) : Real(0);
   }
   return p;

@@ -1,6 +1,7 @@
 // Compiled once per instruction set, which ISOFLOP_SIMD names.
 
 #include "formulas/answer.hpp"
+#include "simd/landscape.hpp"
 #include "simd/row_scan.hpp"
 
 namespace isoflop::kernels::ISOFLOP_SIMD {
@@ -57,13 +58,11 @@ template <class Ask, class AnyFeatures>
 }
 
 void solve(const Grid& grid, const Box& box, const Outputs& outputs) {
-  with_question(grid.question, [&]<class Ask>(Ask) {
-    if (grid.tabled()) {
-      solve_box<Ask>(grid, TabledFeatures{}, box, outputs);
-    } else {
-      solve_box<Ask>(grid, grid.features, box, outputs);
-    }
-  });
+  with_form(grid, [&]<class Ask>(Ask, auto features) { solve_box<Ask>(grid, features, box, outputs); });
+}
+
+void landscape(const Grid& grid, const Box& box, float* cells) {
+  with_form(grid, [&]<class Ask>(Ask, auto features) { fill_landscape<Ask>(grid, features, box, cells); });
 }
 
 [[gnu::flatten]] void solve_draws(const Grid& grid, const Scenario& scenario, double plan_size,
@@ -80,34 +79,6 @@ void solve(const Grid& grid, const Box& box, const Outputs& outputs) {
         store_some(regret_of(problems, grid.features, answers, plan_size, plan_tokens), regret + draw, count);
       }
     }
-  });
-}
-
-[[gnu::flatten]] void landscape(const Grid& grid, const Box& box, float* cells) {
-  const double* sizes = grid.sizes() + box.start[Box::size_axis];
-  const std::uint32_t width = box.count[Box::size_axis];
-  with_question(grid.question, [&]<class Ask>(Ask) {
-    for_each_pack(
-        grid, box, [&](const ScenarioOf<Doubles>& scenarios, std::uint32_t position, std::uint32_t count) {
-          const Problem<Doubles> problems = problems_of<Ask>(grid, scenarios);
-          float* rows = cells + (std::size_t{position} * width);
-          // Whole packs of sizes go a scenario at a time, and the rest a size at a time, whichever wastes
-          // less.
-          const std::uint32_t along = width % lanes < count ? width - (width % lanes) : width;
-          for (std::uint32_t lane = 0; lane < count && along > 0; ++lane) {
-            const Problem<Doubles> problem = in_every_lane<Doubles>(problems, lane);
-            for (std::uint32_t size = 0; size < along; size += lanes) {
-              const std::uint32_t used = lanes_used(along - size);
-              store_some(landscape_cell<Ask>(problem, grid.features, load_some(sizes + size, used)),
-                         rows + (std::size_t{lane} * width) + size, used);
-            }
-          }
-          for (std::uint32_t size = along; size < width; ++size) {
-            const Floats column = narrow(landscape_cell<Ask>(problems, grid.features, Doubles(sizes[size])));
-            for (std::uint32_t lane = 0; lane < count; ++lane)
-              rows[(std::size_t{lane} * width) + size] = column[lane];
-          }
-        });
   });
 }
 

@@ -36,6 +36,10 @@ std::optional<double> parse_plain(std::string_view text) {
   return value + 0.0;  // −0 becomes 0
 }
 
+double rounded_to(double value, int digits) {
+  return parse_plain(fmt::format("{:.{}g}", value, digits)).value_or(value);
+}
+
 /// 1e+05 as 1e5.
 std::string tidy_exponent(std::string text) {
   const std::size_t at = text.find('e');
@@ -74,7 +78,7 @@ std::uint64_t parse_whole_number(std::string_view text, std::uint64_t low, std::
 }
 
 double round_to_12_digits(double value) {
-  if (!(value >= 1e-10 && value < 1e50)) return parse_plain(fmt::format("{:.11e}", value)).value_or(value);
+  if (!(value >= 1e-10 && value < 1e50)) return rounded_to(value, 12);
   // Axes hold up to 2^24 values, which is too many to print and read back.
   const auto scaled = [](double x, int exponent) {
     if (exponent < 0)
@@ -91,7 +95,7 @@ double round_to_12_digits(double value) {
 }
 
 std::string format_number(double value, int digits) {
-  const double rounded = parse_plain(fmt::format("{:.{}g}", value, digits)).value_or(value);
+  const double rounded = rounded_to(value, digits);
   return tidy_exponent(
       fmt::format("{:.{}g}", rounded, std::abs(rounded) < 1e5 ? std::max(digits, 5) : digits));
 }
@@ -102,7 +106,7 @@ std::string format_exact(double value) {
 }
 
 std::string format_count(double value, int digits) {
-  const double rounded = parse_plain(fmt::format("{:.{}g}", value, digits)).value_or(value);
+  const double rounded = rounded_to(value, digits);
   if (!(rounded >= 1e3 && rounded < 1e18)) return format_number(value, digits);
   std::size_t thousands = 1;
   while (rounded >= powers_of_ten[3 * (thousands + 1)]) ++thousands;
@@ -117,6 +121,8 @@ std::string format_grouped(double value) {
     text.insert(text.begin() + at, ',');
   return text;
 }
+
+std::string format_rough(double value) { return format_grouped(rounded_to(value, 2)); }
 
 std::string format_bytes(double bytes) {
   constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

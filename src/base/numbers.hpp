@@ -23,6 +23,8 @@ std::string format_exact(double value);
 std::string format_count(double value, int digits = 4);
 /// 1,425,060.
 std::string format_grouped(double value);
+/// To two digits: 770,000.
+std::string format_rough(double value);
 std::string format_bytes(double bytes);
 std::string format_seconds(double seconds);
 

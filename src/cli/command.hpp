@@ -24,10 +24,17 @@ struct Command {
   int (*run)(const Invocation&);
 };
 
+Command plan_command();
+Command predict_command();
 Command sweep_command();
 Command verify_command();
 Command laws_command();
 Command devices_command();
+
+/// The invocation's flags, over its study file if it names one.
+Settings settings_with_study_file(const Invocation& invocation);
+/// The study that the settings describe, with any doubt about it told on standard error.
+Study study_of(const Settings& settings, const Options& options);
 
 inline constexpr Option json_option{"json", "", "Print one JSON object, in full precision"};
 inline constexpr Option threads_option{"threads", "N", "Threads to use [all cores]"};
@@ -36,20 +43,6 @@ inline constexpr Option quiet_option{"quiet", "", "Print no progress and no summ
 
 inline unsigned threads_of(const Flags& flags) {
   return static_cast<unsigned>(flags.whole("threads", 1, 1024).value_or(0));
-}
-
-inline Options operator+(Options first, const Options& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-/// The settings that belong to `options`.
-inline Settings only(const Settings& settings, const Options& options) {
-  Settings kept;
-  for (const Option& option : options) {
-    if (const auto found = settings.find(option.name); found != settings.end()) kept.insert(*found);
-  }
-  return kept;
 }
 
 }  // namespace isoflop::cli

@@ -42,8 +42,7 @@ std::string reach_text(const Law& law, double compute) {
   if (compute <= fitted)
     return fmt::format("within the {} FLOP that {} was fitted on", format_number(fitted, 2), law.name);
   return fmt::format("{} FLOP is {} times past the {} that {} was fitted on", format_number(compute, 3),
-                     format_grouped(parse_number(format_number(compute / fitted, 2))),
-                     format_number(fitted, 2), law.name);
+                     format_rough(compute / fitted), format_number(fitted, 2), law.name);
 }
 
 void print_summary(const Layout& layout, const SweepSummary& summary, const std::string& path) {
@@ -75,6 +74,19 @@ Json size_json(const Layout& layout) {
   return json;
 }
 
+void print_size(const Layout& layout, bool json) {
+  const Json size = size_json(layout);
+  if (json) {
+    print_json(size);
+    return;
+  }
+  print_table(
+      {{"shape", shape_text(layout)},
+       {"scenarios", scenarios_text(layout)},
+       {"variables", join(size["variables"])},
+       {"size", fmt::format("{} ({} bytes)", format_bytes(layout.total_bytes()), size["bytes"].dump())}});
+}
+
 Json summary_json(const Layout& layout, const SweepSummary& summary) {
   Json json = size_json(layout);
   json.update({{"bytes", summary.bytes},
@@ -89,7 +101,7 @@ Json summary_json(const Layout& layout, const SweepSummary& summary) {
 }
 
 int run_sweep(const Invocation& invocation) {
-  const Settings& settings = invocation.settings;
+  const Settings settings = settings_with_study_file(invocation);
   const Flags flags(settings);
   SweepOptions options;
   options.backend = flags.choice("backend", {"auto", "cuda", "cpu", "reference"});
@@ -100,7 +112,11 @@ int run_sweep(const Invocation& invocation) {
   options.command = invocation.command_line;
   const bool quiet = flags.is_on("quiet");
   const bool json = flags.is_on("json");
-  const Layout layout(make_study(only(settings, scenario_options() + cube_options())));
+  const Layout layout(study_of(settings, scenario_options() + cube_options()));
+  if (flags.is_on("dry-run")) {
+    print_size(layout, json);
+    return 0;
+  }
 
   const auto path = flags.text("output");
   if (!path) reject("--output is missing; name the cube, as in -o study.h5");
@@ -121,6 +137,7 @@ int run_sweep(const Invocation& invocation) {
 
 Command sweep_command() {
   const Options own{{"output", "FILE", "The cube to write", "Cube"},
+                    {"dry-run", "", "Print the shape and size, and do nothing", "Cube"},
                     {"backend", "NAME", "auto, cuda, cpu or reference [auto]"},
                     {"simd", "NAME", "The CPU's instruction set, as 'devices' lists them [the widest]"},
                     {"tile-size", "N", "Scenarios or cells computed at a time [to suit the backend]"},
@@ -131,7 +148,7 @@ Command sweep_command() {
   return {"sweep",
           "Solve every combination of the axes, and write an HDF5 cube",
           "--compute 1e20:1e28:161 --unique-tokens 1T,4T --max-epochs 1,4,inf -o study.h5",
-          "",
+          "STUDY.toml",
           false,
           scenario_options() + cube_options() + own,
           run_sweep};

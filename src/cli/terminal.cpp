@@ -37,6 +37,8 @@ void print_wrapped(std::string_view lead, std::string_view text) {
   fmt::print("{}\n", line);
 }
 
+void print_note(std::string_view text) { fmt::print(stderr, "isoflop: note: {}\n", text); }
+
 void print_json(const Json& json) { fmt::print("{}\n", json_text(json, 2)); }
 
 ProgressLine::ProgressLine(double scenarios)

@@ -14,6 +14,8 @@ using Row = std::vector<std::string>;
 void print_table(const std::vector<Row>& rows, std::string_view indent = "");
 /// Prints text broken at 100 columns, with `lead` before the first line and the rest indented to match.
 void print_wrapped(std::string_view lead, std::string_view text);
+/// A remark on standard error.
+void print_note(std::string_view text);
 void print_json(const Json& json);
 
 /// A line on standard error that rewrites itself. It shows only on a terminal, and only for slow jobs.

@@ -1,7 +1,5 @@
 #include "cube/format.hpp"
 
-#include <numeric>
-
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "model/limits.hpp"
@@ -82,6 +80,7 @@ std::string study_to_json(const Study& study) {
             {"keep_draws", study.keep_draws},
             {"settings", study.settings}};
   for (const Field field : study.derived) json["derived"].push_back(describe(field).name);
+  if (study.match) json["match"] = {{"params", study.match->params}, {"tokens", study.match->tokens}};
   if (study.label) json["label"] = {{"name", study.label->name}, {"values", study.label->values.text()}};
   for (const Law& law : study.laws) json["laws"].push_back(law_to_json(law, study.draw_count()));
   return json_text(json);
@@ -109,6 +108,7 @@ Study study_from_json(const std::string& text) try {
   json.at("settings").get_to(study.settings);
   if (json.contains("label"))
     study.label = BudgetLabel{json["label"].at("name"), axis_from(json["label"].at("values"))};
+  if (json.contains("match")) study.match = Model{json["match"].at("params"), json["match"].at("tokens")};
   study.laws.clear();
   for (const Json& law : json.at("laws")) study.laws.push_back(law_from_json(law));
   validate(study);
@@ -117,20 +117,21 @@ Study study_from_json(const std::string& text) try {
   reject("{}", error.what());
 }
 
-std::vector<Coordinate> coordinates_of(const Layout& layout, std::vector<double>& draw_numbers) {
+std::vector<Coordinate> coordinates_of(const Layout& layout) {
   const Study& study = layout.study();
   std::vector<Coordinate> coordinates;
   if (!study.quantiles.empty())
     coordinates.push_back({{"quantile", "1", "quantile over the law's draws"}, study.quantiles, "quantile"});
-  if (study.keep_draws) {
-    draw_numbers.resize(study.draw_count());
-    std::iota(draw_numbers.begin(), draw_numbers.end(), 0);
-    coordinates.push_back({{"draw", "1", "bootstrap draw of the law"}, draw_numbers, "draw"});
-  }
+  if (study.keep_draws)
+    coordinates.push_back({{"draw", "1", "bootstrap draw of the law"}, layout.draw_numbers(), "draw"});
   for (int number = 0; number < (study.landscape ? Box::axes : Box::scenario_axes); ++number) {
     const Description description = layout.describe_axis(number);
     const std::string dimension = layout.axis(number).size() > 1 ? description.name : "";
-    coordinates.push_back({description, layout.axis(number).values(), dimension});
+    if (number == 0 && layout.matched_losses().size() > 1) {
+      coordinates.push_back({description, layout.matched_losses(), "law"});
+    } else {
+      coordinates.push_back({description, layout.axis(number).values(), dimension});
+    }
     if (number == 0 && study.label)
       coordinates.push_back({describe_label(study.label->name), study.label->values.values(), dimension});
   }

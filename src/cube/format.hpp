@@ -19,13 +19,13 @@ Study study_from_json(const std::string& text);
 
 struct Coordinate {
   Description description;
-  std::span<const double> values;
+  std::span<const double> values;  ///< Points into the layout.
   /// The dimension that it lies along, which is itself unless it is a second label. Empty for a scalar.
   std::string dimension;
 };
 
-/// Every coordinate but `law`, in the order of the dimensions. `draw_numbers` is storage for one of them.
-std::vector<Coordinate> coordinates_of(const Layout& layout, std::vector<double>& draw_numbers);
+/// Every coordinate but `law`, in the order of the dimensions.
+std::vector<Coordinate> coordinates_of(const Layout& layout);
 
 inline hid_t memory_type(const Variable& variable) {
   return variable.field == Field::status ? H5T_NATIVE_INT8 : H5T_NATIVE_FLOAT;

@@ -85,8 +85,7 @@ std::size_t CubeReader::chunk_size(const Variable& variable) const {
 }
 
 void CubeReader::check_coordinates() const {
-  std::vector<double> draw_numbers;
-  for (const Coordinate& coordinate : coordinates_of(*layout_, draw_numbers)) {
+  for (const Coordinate& coordinate : coordinates_of(*layout_)) {
     std::vector<double> stored(coordinate.values.size());
     guarded([&] {
       const Handle labels =

@@ -101,8 +101,7 @@ void CubeWriter::write_coordinates() {
   write({"law", nullptr, "scaling law"}, laws.size() > 1 ? "law" : "", hdf5::text_type(), laws.size(),
         static_cast<const void*>(letters.data()));
 
-  std::vector<double> draw_numbers;
-  for (const Coordinate& coordinate : coordinates_of(layout_, draw_numbers)) {
+  for (const Coordinate& coordinate : coordinates_of(layout_)) {
     write(coordinate.description, coordinate.dimension, H5T_NATIVE_DOUBLE, coordinate.values.size(),
           coordinate.values.data());
   }

@@ -73,7 +73,13 @@ void validate(const Study& study) {
   if (study.question == Question::budget) {
     limits::compute.check("--compute", study.goal);
   } else {
-    limits::loss.check("--target-loss", study.goal);
+    limits::loss.check(study.match ? "--match, as a loss" : "--target-loss", study.goal);
+  }
+  if (study.match) {
+    if (study.question != Question::target || study.goal.size() != 1)
+      reject("--match needs the target question, with one target");
+    limits::params.check("--match", study.match->params);
+    limits::tokens.check("--match", study.match->tokens);
   }
   limits::unique_tokens.check("--unique-tokens", study.unique_tokens);
   limits::epochs.check("--max-epochs", study.max_epochs);

@@ -36,6 +36,7 @@ inline constexpr Limit decay{1e-3, 1e9, true, true};
 inline constexpr Limit context{1, 1e9, true};
 inline constexpr Limit aspect{1e-3, 1e6};
 inline constexpr Limit within{1e-6, 1e3};
+inline constexpr Limit gpus{1, 1e9};
 inline constexpr Limit exponent{0.01, 3};
 inline constexpr Limit coefficient{1e-30, 1e100};
 inline constexpr Limit floor{0, 1e6};

@@ -20,8 +20,15 @@ struct Option {
 };
 using Options = std::vector<Option>;
 
+inline Options operator+(Options first, const Options& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 /// What `plan` and `sweep` both take.
 const Options& scenario_options();
+/// Those of scenario_options() with these names.
+Options scenario_options(std::initializer_list<std::string_view> names);
 /// What only a sweep's study holds.
 const Options& cube_options();
 
@@ -51,6 +58,12 @@ class Flags {
  private:
   const Settings& settings_;
 };
+
+/// The settings in a study file, whose keys are the names of `options`. Law files are found beside it.
+Settings read_study_file(const std::filesystem::path& path, const Options& options);
+
+/// `flags`, and what `file` says of anything that they leave open.
+Settings overriding(Settings file, const Settings& flags);
 
 /// The laws that --law names, cut to --draws.
 std::vector<Law> laws_of(const Flags& flags);

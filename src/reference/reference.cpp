@@ -114,9 +114,10 @@ Run least_run(const Case& c) {
   if (grows(c.sizes.back())) return c.run(c.sizes.back());
   const auto [low, high] = bisect(c.sizes.front(), c.sizes.back(), grows);
   if (c.question == Question::budget) return c.run(low);
+  // The optimum is on the cap if a size that is smaller by one bit would need more.
   const double just_under = needed_tokens(c, low);
-  return just_under > c.token_cap() && just_under < infinity ? with_tokens(c, high, c.token_cap())
-                                                             : c.run(high);
+  const bool capped = just_under > c.token_cap() && (just_under < infinity || c.scenario.repeat_decay == 0);
+  return capped ? with_tokens(c, high, c.token_cap()) : c.run(high);
 }
 
 /// The smallest or the largest size whose objective is at most `limit`, as that of `inside` is.

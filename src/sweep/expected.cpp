@@ -5,10 +5,23 @@
 
 namespace isoflop {
 
+namespace {
+
+reference::Case case_of(const Study& study, const Constants& law, const Scenario& scenario) {
+  reference::Case problem{law,          study.question,        scenario,
+                          study.aspect, study.params.values(), study.refines()};
+  if (study.match) {
+    reference::Case fresh = problem;
+    fresh.scenario.unique_tokens = infinity;
+    problem.scenario.goal = fresh.loss(study.match->params, study.match->tokens);
+  }
+  return problem;
+}
+
+}  // namespace
+
 reference::Case case_at(const Layout& layout, std::size_t law, const Index& index) {
-  const Study& study = layout.study();
-  return {study.laws[law].constants, study.question, layout.scenario(index), study.aspect,
-          study.params.values(),     study.refines()};
+  return case_of(layout.study(), layout.study().laws[law].constants, layout.scenario(index));
 }
 
 double Expected::value(Field field, double within) const {
@@ -37,8 +50,7 @@ std::vector<Expected> expected_draws(const Layout& layout, std::size_t law, cons
   std::vector<Expected> draws;
   draws.reserve(study.draw_count());
   for (std::size_t number = 0; number < study.draw_count(); ++number) {
-    reference::Case problem = point.problem;
-    problem.law = study.laws[law].draws[number];
+    reference::Case problem = case_of(study, study.laws[law].draws[number], point.problem.scenario);
     if (!study.repeat_decay) problem.scenario.repeat_decay = problem.law.repeat_decay;
     Expected& draw = draws.emplace_back(problem);
     if (point.optimum.feasible())

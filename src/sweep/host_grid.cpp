@@ -1,32 +1,12 @@
 #include "sweep/host_grid.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/threads.hpp"
+#include "model/law_terms.hpp"
 #include "simd/simd_kernels.hpp"
 
 namespace isoflop {
-
-kernels::LawTerms<double> terms_of(const Constants& c) {
-  const double log_balance = std::log2(c.alpha * c.A / (c.beta * c.B));
-  // A decay of 0 is one too fast to tell from it; with no decay, no size is in excess.
-  const bool discounts = c.excess_decay < infinity;
-  const double excess_decay = discounts ? std::max(c.excess_decay, 1e-20) : 1;
-  return {.floor = c.E,
-          .log_a = std::log2(c.A),
-          .alpha = c.alpha,
-          .log_b = std::log2(c.B),
-          .beta = c.beta,
-          .gamma = c.gamma,
-          .repeat_decay = c.repeat_decay,
-          .excess_decay = excess_decay,
-          .excess_rate = 1 / (excess_decay * kernels::ln2),
-          .log_balance = log_balance,
-          .log_fresh_scale = discounts ? log_balance / c.alpha : 1e6,
-          .fresh_power = c.beta / c.alpha,
-          .growth_gain = -std::expm1(-c.alpha * std::log(1.01))};
-}
 
 HostGrid::HostGrid(const Layout& layout, std::size_t law, unsigned threads)
     : layout_(layout), padded_sizes_(layout.study().params.size() + kernels::simd_padding) {
@@ -35,7 +15,7 @@ HostGrid::HostGrid(const Layout& layout, std::size_t law, unsigned threads)
   grid_.features.attention = study.context.back() > 0;
   grid_.refine = study.refines();
   grid_.own_decay = !study.repeat_decay;
-  grid_.attention_scale = 1 / (12 * std::cbrt(study.aspect / 12));
+  grid_.attention_scale = attention_scale(study.aspect);
   grid_.within = study.within;
   grid_.last_step = 1e-4;
   for (int axis = 0; axis < Box::axes; ++axis) grid_.axes[axis] = layout.axis(axis).values().data();
@@ -56,10 +36,12 @@ void HostGrid::lay_out_laws(const Law& law) {
       map(grid_.laws, [&](const double* /*unset*/) -> const double* { return &laws_[rows * column++]; });
   for (std::size_t row = 0; row < rows; ++row) {
     const Constants& constants = row == 0 || row > grid_.draw_count ? law.constants : law.draws[row - 1];
-    grid_.features.excess |= constants.excess_decay < infinity;
-    grid_.features.curved |= constants.gamma != 1;
+    grid_.features.excess |= features_of(constants).excess;
+    grid_.features.curved |= features_of(constants).curved;
+    kernels::LawTerms<double> terms = law_terms(constants);
+    if (const auto& match = layout_.study().match) terms.matched_loss = loss_of(constants, *match);
     column = 0;
-    map(terms_of(constants), [&](double term) { return laws_[(rows * column++) + row] = term; });
+    map(terms, [&](double term) { return laws_[(rows * column++) + row] = term; });
   }
 }
 

@@ -8,8 +8,6 @@
 
 namespace isoflop {
 
-kernels::LawTerms<double> terms_of(const Constants& constants);
-
 /// Owns what a kernels::Grid points to, for one law of a study.
 class HostGrid {
  public:

@@ -1,9 +1,11 @@
 #include "sweep/layout.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "model/law_terms.hpp"
 
 namespace isoflop {
 namespace {
@@ -67,7 +69,12 @@ Layout::Layout(Study study)
     : study_(std::move(study)),
       axes_{study_.goal,    study_.unique_tokens, study_.max_epochs, study_.decays(), study_.inference_tokens,
             study_.context, study_.params},
-      variables_(variables_of(study_)) {
+      variables_(variables_of(study_)),
+      draw_numbers_(study_.draw_count()) {
+  std::iota(draw_numbers_.begin(), draw_numbers_.end(), 0);
+  if (study_.match) {
+    for (const Law& law : study_.laws) matched_losses_.push_back(loss_of(law.constants, *study_.match));
+  }
   auto scenarios = static_cast<double>(study_.laws.size());
   for (int number = 0; number < Box::scenario_axes; ++number)
     scenarios *= static_cast<double>(axes_[number].size());

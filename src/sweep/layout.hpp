@@ -64,6 +64,9 @@ class Layout {
   [[nodiscard]] const Study& study() const { return study_; }
   [[nodiscard]] const Axis& axis(int number) const { return axes_[number]; }
   [[nodiscard]] Description describe_axis(int number) const;
+  /// Each law's own target, if the study matches a model.
+  [[nodiscard]] std::span<const double> matched_losses() const { return matched_losses_; }
+  [[nodiscard]] std::span<const double> draw_numbers() const { return draw_numbers_; }
   [[nodiscard]] const std::vector<Variable>& variables() const { return variables_; }
   [[nodiscard]] const Variable* find(Field field, Layer layer = Layer::point) const;
 
@@ -90,6 +93,8 @@ class Layout {
   Study study_;
   std::vector<Axis> axes_;
   std::vector<Variable> variables_;
+  std::vector<double> matched_losses_;
+  std::vector<double> draw_numbers_;
 };
 
 /// A tile with its values. It never reads them unasked, so they may be in device memory.

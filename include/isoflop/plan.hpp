@@ -1,0 +1,77 @@
+#pragma once
+
+// One scenario at a time, in float64, on the same formulas as a sweep.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "isoflop/study.hpp"
+
+namespace isoflop {
+
+/// An optimum. The numbers are NaN if it is infeasible.
+struct Solution {
+  int status = status::infeasible;
+  double params = not_a_number;
+  double tokens = not_a_number;
+  double loss = not_a_number;
+  double epochs = not_a_number;
+  double tokens_per_param = not_a_number;
+  double training_compute = not_a_number;
+  double serving_compute = not_a_number;
+  double params_low = not_a_number;  ///< The band of sizes that are nearly as good.
+  double params_high = not_a_number;
+
+  [[nodiscard]] bool feasible() const { return status != status::infeasible; }
+  [[nodiscard]] double total_compute() const { return training_compute + serving_compute; }
+};
+
+enum class Constraint : std::uint8_t {
+  token_cap,
+  unique_tokens,
+  smallest_size,
+  largest_size,
+  irreducible_loss
+};
+
+/// A constraint that binds, and the answer without it.
+struct Lifted {
+  Constraint constraint;
+  Solution solution;
+};
+
+/// Why a target cannot be reached.
+struct Shortfall {
+  double lowest_loss;  ///< Approached with the largest size and all the tokens allowed.
+  Constraint held_by;
+};
+
+struct Plan {
+  std::string law;
+  double goal = 0;  ///< The budget or the target.
+  Solution best;
+  double unspent_compute = 0;
+  std::vector<Lifted> lifted;
+  /// With serving: the cheapest model to train to the same loss, and what it costs to train and serve.
+  std::optional<Solution> train_only;
+  std::optional<Shortfall> shortfall;
+};
+
+/// Answers a study of one scenario, under each of its laws.
+std::vector<Plan> plan(const Study& study);
+
+struct Prediction {
+  std::string law;
+  Solution model;
+  Solution best;                   ///< The least loss that the model's training compute could have bought.
+  Solution cheapest;               ///< The least training that reaches the model's loss.
+  double overhead = not_a_number;  ///< The model's training compute over the cheapest, less 1.
+  /// Served tokens after which the model has cost less in all than the cheapest; inf if it never does.
+  double break_even_tokens = infinity;
+};
+
+/// Judges a model under each law of a study, of which only the laws, the data and the context count.
+std::vector<Prediction> predict(const Model& model, const Study& study);
+
+}  // namespace isoflop

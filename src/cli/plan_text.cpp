@@ -1,0 +1,228 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "cli/plan_report.hpp"
+#include "sweep/layout.hpp"
+
+namespace isoflop::cli {
+namespace {
+
+bool is_budget(const Study& study) { return study.question == Question::budget; }
+
+std::string heading(const Study& study) {
+  const Flags flags(study.settings);
+  std::string goal;
+  if (study.match) {
+    goal = fmt::format("Cheapest model as good as {} on {} tokens", format_count(study.match->params),
+                       format_count(study.match->tokens));
+  } else if (!is_budget(study)) {
+    goal = "Cheapest model with loss " + format_number(study.goal.front(), 7);
+  } else if (!study.label) {
+    goal = fmt::format("Best model for {} FLOP", format_number(study.goal.front()));
+  } else {
+    const double amount = study.label->values.front();
+    const std::string held =
+        flags.has("dollars")
+            ? "$" + format_grouped(amount)
+            : fmt::format("{} GPUs for {} days", format_grouped(flags.axis("gpus").value_or(1).front()),
+                          format_number(amount));
+    goal = fmt::format("Best model for {} ({} FLOP)", held, format_number(study.goal.front()));
+  }
+  std::vector<std::string> parts = assumptions_of(study);
+  parts.insert(parts.begin(), goal);
+  return join(parts) + (study.laws.size() == 1 ? fmt::format(" (law: {})", study.laws.front().name) : "");
+}
+
+std::string constraint_text(Constraint constraint, const Study& study) {
+  const double unique = study.unique_tokens.front();
+  switch (constraint) {
+    case Constraint::token_cap:
+      return fmt::format("the cap of {} tokens", format_count(unique * study.max_epochs.front()));
+    case Constraint::unique_tokens: return fmt::format("having only {} unique tokens", format_count(unique));
+    case Constraint::smallest_size: return "the smallest size allowed, " + format_count(study.params.front());
+    case Constraint::largest_size: return "the largest size allowed, " + format_count(study.params.back());
+    case Constraint::irreducible_loss: break;
+  }
+  return "the law's irreducible loss";
+}
+
+std::string infeasible_text(const Plan& plan, const Study& study, const Law& law) {
+  if (study.unique_tokens.front() * study.max_epochs.front() < 1)
+    return "Infeasible: the token cap is under one token.";
+  if (!plan.shortfall) {
+    return fmt::format("Infeasible: even at {} parameters, {}.", format_count(study.params.front()),
+                       study.inference_tokens.front() > 0
+                           ? "serving leaves nothing of the budget for training"
+                           : "the budget does not pay for one token");
+  }
+  return fmt::format(
+      "Out of reach: the lowest loss that any amount of compute can reach is {}, held there by {}.{}",
+      format_loss(plan.shortfall->lowest_loss), constraint_text(plan.shortfall->held_by, study),
+      plan.goal <= law.constants.E
+          ? fmt::format(" No model gets below E = {}.", format_number(law.constants.E, 7))
+          : "");
+}
+
+std::string band_text(const Solution& best) {
+  return fmt::format("{} to {}", format_count(best.params_low, 3), format_count(best.params_high, 3));
+}
+
+std::string gain_text(const Solution& best, const Solution& other, const Study& study) {
+  if (is_budget(study))
+    return fmt::format("lower the loss by {}", format_number(std::max(0.0, best.loss - other.loss), 2));
+  return fmt::format("save {} of the cost",
+                     format_percent(std::max(0.0, 1 - (other.total_compute() / best.total_compute()))));
+}
+
+void print_findings(const Plan& plan, const Study& study) {
+  std::vector<std::string> findings;
+  const bool bound = std::ranges::any_of(
+      plan.lifted, [](const Lifted& lifted) { return lifted.constraint != Constraint::unique_tokens; });
+  if (!bound && (plan.best.status & status::token_cap) == 0)
+    findings.push_back(fmt::format("Only the {} binds: no cap on tokens or size does.",
+                                   is_budget(study) ? "budget" : "target"));
+  for (const auto& [constraint, freer] : plan.lifted) {
+    const std::string lifting =
+        constraint == Constraint::unique_tokens
+            ? "Unlimited fresh data"
+            : fmt::format("What binds is {}. Lifting it", constraint_text(constraint, study));
+    findings.push_back(
+        fmt::format("{} would {}, with {}.", lifting, gain_text(plan.best, freer, study), model_text(freer)));
+  }
+  if (const auto& rival = plan.train_only) {
+    const double saving = 1 - (plan.best.total_compute() / rival->total_compute());
+    findings.push_back(
+        fmt::format("Ignoring serving, the same loss is cheapest with {}. Trained and served, that takes {}; "
+                    "this plan {} {}.",
+                    model_text(*rival), Bill(Flags(study.settings), *rival).total_text(),
+                    saving > -1e-9 ? "saves" : "costs more, by",
+                    format_percent(std::abs(saving) < 1e-9 ? 0 : std::abs(saving))));
+  }
+  print_notes(findings);
+}
+
+void print_one(const Plan& plan, const Study& study) {
+  const Solution& best = plan.best;
+  if (!best.feasible()) {
+    print_wrapped("", infeasible_text(plan, study, study.laws.front()));
+    return;
+  }
+  const Bill bill(Flags(study.settings), best);
+  std::vector<Row> rows{{"size", format_count(best.params) + " parameters"},
+                        {"tokens", tokens_text(best)},
+                        {"loss", format_loss(best.loss)},
+                        {"training", bill.training_text()}};
+  if (best.serving_compute > 0) {
+    rows.push_back({"serving", bill.serving_text()});
+    rows.push_back({"total", bill.total_text()});
+  }
+  if (plan.unspent_compute > 0)
+    rows.push_back({"unspent", fmt::format("{} FLOP ({} of the budget)", format_number(plan.unspent_compute),
+                                           format_percent(plan.unspent_compute / plan.goal))});
+  rows.push_back(
+      {"nearly as good", fmt::format("{} parameters, within {}", band_text(best),
+                                     is_budget(study) ? format_number(study.within) + " of the loss"
+                                                      : format_percent(study.within) + " of the cost")});
+  print_table(rows, "  ");
+}
+
+std::string status_text(int bits) {
+  std::vector<std::string> names;
+  for (std::size_t bit = 0; bit < status_names.size(); ++bit) {
+    if (((bits >> bit) & 1) != 0) names.emplace_back(status_names[bit]);
+  }
+  return join(names);
+}
+
+/// The cells that both comparisons have.
+Row compared(const std::string& name, const Solution& solution, const Study& study) {
+  if (!solution.feasible()) return {name, "infeasible"};
+  Row row{name, format_count(solution.tokens), format_number(solution.tokens_per_param, 3)};
+  if (study.unique_tokens.front() < infinity) row.push_back(format_number(solution.epochs, 3));
+  row.push_back(format_loss(solution.loss));
+  row.push_back(Bill(Flags(study.settings), solution).total_text());
+  return row;
+}
+
+Row compared_header(const std::string& name, const Study& study) {
+  Row row{name, "tokens", "per param"};
+  if (study.unique_tokens.front() < infinity) row.emplace_back("epochs");
+  row.insert(row.end(), {"loss", "cost"});
+  return row;
+}
+
+void print_sizes(const PlanReport& report) {
+  const Study& study = report.study;
+  const Solution& best = report.plans.front().best;
+  std::vector<Row> rows{compared_header("size", study)};
+  rows.back().emplace_back("against the best");
+  for (std::size_t i = 0; i < report.sizes.size(); ++i) {
+    const Solution& solution = report.sizes[i];
+    Row& row = rows.emplace_back(compared(format_count(study.params[i]), solution, study));
+    if (!solution.feasible()) continue;
+    const std::string behind = is_budget(study)
+                                   ? format_number(solution.loss - best.loss, 2)
+                                   : format_percent((solution.total_compute() / best.total_compute()) - 1);
+    row.push_back(solution.params == best.params ? "best" : "+" + behind);
+    row.push_back(status_text(solution.status & ~(status::smallest_size | status::largest_size)));
+  }
+  fmt::print("\n");
+  print_table(rows, "  ");
+}
+
+void print_laws(const PlanReport& report) {
+  const Study& study = report.study;
+  std::vector<Row> rows{compared_header("law", study)};
+  rows.back().insert(rows.back().begin() + 1, "size");
+  rows.back().emplace_back("nearly as good");
+  std::vector<std::string> notes;
+  std::vector<std::string> reaches;
+  for (std::size_t i = 0; i < report.plans.size(); ++i) {
+    const Plan& plan = report.plans[i];
+    const Law& law = study.laws[i];
+    Row& row = rows.emplace_back(compared(plan.law, plan.best, study));
+    if (!plan.best.feasible()) {
+      notes.push_back(fmt::format("{}: {}", plan.law, infeasible_text(plan, study, law)));
+      continue;
+    }
+    row.insert(row.begin() + 1, format_count(plan.best.params));
+    row.insert(row.end(), {band_text(plan.best), status_text(plan.best.status)});
+    const double reach = law.fitted ? plan.best.training_compute / law.fitted->compute.high : 0;
+    if (reach > 2) reaches.push_back(fmt::format("{} {} times", plan.law, format_rough(reach)));
+  }
+  for (const Rule& rule : report.rules) {
+    rows.push_back({rule.name, format_count(rule.model.params), format_count(rule.model.tokens),
+                    format_number(rule.model.tokens / rule.model.params, 3), ""});
+  }
+  print_table(rows, "  ");
+  if (!report.rules.empty())
+    notes.push_back(fmt::format("The two rules of thumb spend {} FLOP on training alone, with no caps.",
+                                format_number(report.rule_compute)));
+  if (!reaches.empty())
+    notes.push_back(
+        fmt::format("This extrapolates past the compute that the laws were fitted on: {}.", join(reaches)));
+  notes.emplace_back(incomparable_losses);
+  print_notes(notes);
+}
+
+}  // namespace
+
+void print_plan(const PlanReport& report) {
+  const Study& study = report.study;
+  print_wrapped("", heading(study));
+  fmt::print("\n");
+  if (report.plans.size() > 1) {
+    print_laws(report);
+    return;
+  }
+  const Plan& plan = report.plans.front();
+  print_one(plan, study);
+  if (!plan.best.feasible()) return;
+  if (!report.sizes.empty()) print_sizes(report);
+  print_findings(plan, study);
+  print_notes(cautions_for(plan.best, study.laws.front()));
+}
+
+}  // namespace isoflop::cli

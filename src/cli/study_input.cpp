@@ -1,0 +1,32 @@
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+
+namespace isoflop::cli {
+
+Settings settings_with_study_file(const Invocation& invocation) {
+  if (invocation.file.empty()) return invocation.settings;
+  if (try_parse_number(invocation.file))
+    reject("{} is not expected here; join an option's values with commas and no spaces",
+           in_quotes(invocation.file));
+  // One file serves both commands, and `sweep` takes every option of `plan`.
+  return overriding(read_study_file(invocation.file, sweep_command().options), invocation.settings);
+}
+
+Study study_of(const Settings& settings, const Options& options) {
+  Settings kept;
+  for (const Option& option : options) {
+    if (const auto found = settings.find(option.name); found != settings.end()) kept.insert(*found);
+  }
+  Study study = make_study(kept);
+  if (kept.contains("compute") && study.goal.back() < 1e13) {
+    print_note(
+        fmt::format("--compute is in FLOP, and {} FLOP is under a second on one GPU; for other units use "
+                    "--days or --dollars",
+                    format_number(study.goal.back())));
+  }
+  return study;
+}
+
+}  // namespace isoflop::cli

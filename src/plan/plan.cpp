@@ -1,0 +1,105 @@
+#include <algorithm>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "model/limits.hpp"
+#include "plan/solve.hpp"
+
+namespace isoflop {
+namespace {
+
+Study without(Study study, Constraint constraint) {
+  const auto search = [&](double low, double high) {
+    study.params = Axis::parse(fmt::format("{}:{}:64", format_exact(low), format_exact(high)));
+    study.refine = true;
+  };
+  if (constraint == Constraint::smallest_size) search(limits::params.low, study.params.back());
+  if (constraint == Constraint::largest_size) search(study.params.front(), limits::params.high);
+  if (constraint == Constraint::unique_tokens) study.unique_tokens = infinity;
+  if (constraint == Constraint::token_cap) study.max_epochs = infinity;
+  return study;
+}
+
+/// Whether more epochs could help at all.
+bool epochs_bind(const Study& study) { return study.decays().front() > 0 || study.max_epochs.front() < 1; }
+
+std::vector<Lifted> lifted_constraints(const Study& study, const Solution& best) {
+  std::vector<Lifted> lifted;
+  const auto lift = [&](Constraint constraint, bool binds) {
+    if (!binds) return;
+    const Solution freer = solve(without(study, constraint));
+    // A list's end binds only if better sizes lie beyond it.
+    if ((constraint == Constraint::smallest_size && freer.params >= best.params) ||
+        (constraint == Constraint::largest_size && freer.params <= best.params))
+      return;
+    lifted.push_back({constraint, freer});
+  };
+  const bool capped = (best.status & status::token_cap) != 0;
+  lift(Constraint::token_cap, capped && epochs_bind(study));
+  lift(Constraint::unique_tokens, capped || best.epochs >= 1);
+  lift(Constraint::smallest_size, (best.status & status::smallest_size) != 0);
+  lift(Constraint::largest_size, (best.status & status::largest_size) != 0);
+  return lifted;
+}
+
+double lowest_loss(const Study& study, double largest_size) {
+  return evaluate(study, {largest_size, most_tokens}).loss;
+}
+
+/// What holds the loss up is the constraint whose lifting would lower it most.
+Shortfall shortfall_of(const Study& study) {
+  const double size = study.params.back();
+  const double lowest = lowest_loss(study, size);
+  const double target = study.goal.front();
+  if (study.unique_tokens.front() * study.max_epochs.front() < 1)
+    return {not_a_number, Constraint::token_cap};
+  const double with_epochs = lowest_loss(without(study, Constraint::token_cap), size);
+  const double with_data = lowest_loss(without(study, Constraint::unique_tokens), size);
+  const double with_size = lowest_loss(study, most_tokens);
+  const bool only_the_floor_is_left =
+      study.unique_tokens.front() == infinity && size >= Study().params.back();
+  if (target <= study.laws.front().constants.E && only_the_floor_is_left)
+    return {lowest, Constraint::irreducible_loss};
+  if (with_size < with_data) return {lowest, Constraint::largest_size};
+  return {lowest, with_epochs < target ? Constraint::token_cap : Constraint::unique_tokens};
+}
+
+std::optional<Solution> train_only_rival(const Study& study, const Solution& best) {
+  Study training = study.refines() ? study : with_any_size(study);
+  training.question = Question::target;
+  // A hair above, so that rounding cannot put the plan's own loss out of reach.
+  training.goal = best.loss * (1 + 1e-13);
+  training.inference_tokens = 0;
+  const Solution rival = solve(training);
+  if (!rival.feasible()) return std::nullopt;
+  return evaluate(study, {rival.params, rival.tokens});
+}
+
+Plan plan_of(const Study& study) {
+  Plan result;
+  result.law = study.laws.front().name;
+  result.goal = study.goal.front();
+  result.best = solve(study);
+  if (!result.best.feasible()) {
+    if (study.question == Question::target) result.shortfall = shortfall_of(study);
+    return result;
+  }
+  const double unspent = result.goal - result.best.total_compute();
+  if (study.question == Question::budget && unspent > 1e-9 * result.goal) result.unspent_compute = unspent;
+  result.lifted = lifted_constraints(study, result.best);
+  if (study.inference_tokens.front() > 0) result.train_only = train_only_rival(study, result.best);
+  return result;
+}
+
+}  // namespace
+
+std::vector<Plan> plan(const Study& study) {
+  validate(study);
+  require_one_scenario(study);
+  std::vector<Plan> plans;
+  plans.reserve(study.laws.size());
+  for (const Law& law : study.laws) plans.push_back(plan_of(study_of_law(study, law)));
+  return plans;
+}
+
+}  // namespace isoflop

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "isoflop/plan.hpp"
+
+namespace isoflop {
+
+/// Throws InputError unless each axis but the sizes has one value.
+void require_one_scenario(const Study& study);
+
+/// One law of a study, without its draws, and with a matched model turned into a target loss.
+Study study_of_law(const Study& study, const Law& law);
+
+/// The optimum of a study of one law and one scenario.
+Solution solve(const Study& study);
+
+/// A given model in that scenario.
+Solution evaluate(const Study& study, const Model& model);
+
+/// The same study with no bound on the size but the limits of --params.
+Study with_any_size(Study study);
+
+}  // namespace isoflop
