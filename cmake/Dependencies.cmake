@@ -1,5 +1,7 @@
 find_package(Threads REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
@@ -10,12 +12,12 @@ find_library(DEFLATE_LIBRARY deflate REQUIRED)
 
 # The header-only libraries, and the headers of the rest.
 add_library(isoflop_headers INTERFACE)
-target_link_libraries(isoflop_headers INTERFACE fmt::fmt-header-only nlohmann_json::nlohmann_json)
-target_include_directories(isoflop_headers SYSTEM INTERFACE ${HDF5_INCLUDE_DIRS} ${DEFLATE_INCLUDE_DIR}
+target_link_libraries(isoflop_headers INTERFACE fmt::fmt-header-only nlohmann_json::nlohmann_json Eigen3::Eigen)
+target_include_directories(isoflop_headers SYSTEM INTERFACE ${HDF5_INCLUDE_DIRS} ${OPENSSL_INCLUDE_DIR} ${DEFLATE_INCLUDE_DIR}
                            $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
 
 # What is linked. Debian's shared HDF5 loads three dozen libraries, which takes longer than most sweeps.
-set(ISOFLOP_LIBRARIES ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} ${DEFLATE_LIBRARY})
+set(ISOFLOP_LIBRARIES ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} ${DEFLATE_LIBRARY} ${OPENSSL_CRYPTO_LIBRARY})
 if(ISOFLOP_STATIC)
   list(GET HDF5_C_LIBRARIES 0 shared_hdf5)
   cmake_path(GET shared_hdf5 PARENT_PATH hdf5_folder)
@@ -24,7 +26,7 @@ if(ISOFLOP_STATIC)
     find_library(ISOFLOP_ARCHIVE_${name} lib${name}.a PATHS ${hdf5_folder} NO_DEFAULT_PATH)
     list(APPEND archives ${ISOFLOP_ARCHIVE_${name}})
   endforeach()
-  foreach(name sz aec z deflate)
+  foreach(name sz aec z deflate crypto)
     find_library(ISOFLOP_ARCHIVE_${name} lib${name}.a)
     list(APPEND archives ${ISOFLOP_ARCHIVE_${name}})
   endforeach()

@@ -1,5 +1,5 @@
 # Everything in the library but the kernels and the CUDA backend.
-file(GLOB core_sources CONFIGURE_DEPENDS base/*.cpp model/*.cpp reference/*.cpp sweep/*.cpp cube/*.cpp plan/*.cpp)
+file(GLOB core_sources CONFIGURE_DEPENDS base/*.cpp model/*.cpp reference/*.cpp sweep/*.cpp cube/*.cpp plan/*.cpp table/*.cpp fit/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX no_cuda)
 add_library(isoflop_core OBJECT ${core_sources} ../kernels/simd/dispatch.cpp)
 target_link_libraries(isoflop_core PRIVATE isoflop_internal isoflop_headers)

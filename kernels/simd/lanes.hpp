@@ -22,6 +22,9 @@ static_assert(4 * lanes <= simd_padding);
 using Floats = Pack<float, Arch, lanes>;
 using Doubles = Pack<double, Arch, lanes>;
 
+/// In fit_loop.cpp.
+void sum_fit(const FitModel& model, const FitRows& rows, FitSums& sums);
+
 inline std::uint32_t lanes_used(std::uint32_t remaining) { return remaining < lanes ? remaining : lanes; }
 
 template <class T>

@@ -99,6 +99,6 @@ void landscape(const Grid& grid, const Box& box, float* cells) {
 }  // namespace
 
 extern const SimdKernels table;
-const SimdKernels table{ISOFLOP_SIMD_NAME, tabulate, solve, solve_draws, landscape};
+const SimdKernels table{ISOFLOP_SIMD_NAME, tabulate, solve, solve_draws, landscape, sum_fit};
 
 }  // namespace isoflop::kernels::ISOFLOP_SIMD

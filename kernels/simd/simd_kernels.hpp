@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "formulas/grid.hpp"
+#include "simd/fit_sums.hpp"
 
 namespace isoflop::kernels {
 
@@ -28,6 +29,7 @@ struct SimdKernels {
   void (*solve_draws)(const Grid& grid, const Scenario& scenario, double plan_size, double plan_tokens,
                       const Outputs& outputs);
   void (*landscape)(const Grid& grid, const Box& box, float* cells);
+  void (*sum_fit)(const FitModel& model, const FitRows& rows, FitSums& sums);
 };
 
 /// The instruction sets that this processor runs, the widest first.

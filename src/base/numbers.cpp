@@ -36,10 +36,6 @@ std::optional<double> parse_plain(std::string_view text) {
   return value + 0.0;  // −0 becomes 0
 }
 
-double rounded_to(double value, int digits) {
-  return parse_plain(fmt::format("{:.{}g}", value, digits)).value_or(value);
-}
-
 /// 1e+05 as 1e5.
 std::string tidy_exponent(std::string text) {
   const std::size_t at = text.find('e');
@@ -77,8 +73,12 @@ std::uint64_t parse_whole_number(std::string_view text, std::uint64_t low, std::
   return static_cast<std::uint64_t>(*value);
 }
 
+double round_to_digits(double value, int digits) {
+  return parse_plain(fmt::format("{:.{}g}", value, digits)).value_or(value);
+}
+
 double round_to_12_digits(double value) {
-  if (!(value >= 1e-10 && value < 1e50)) return rounded_to(value, 12);
+  if (!(value >= 1e-10 && value < 1e50)) return round_to_digits(value, 12);
   // Axes hold up to 2^24 values, which is too many to print and read back.
   const auto scaled = [](double x, int exponent) {
     if (exponent < 0)
@@ -95,7 +95,7 @@ double round_to_12_digits(double value) {
 }
 
 std::string format_number(double value, int digits) {
-  const double rounded = rounded_to(value, digits);
+  const double rounded = round_to_digits(value, digits);
   return tidy_exponent(
       fmt::format("{:.{}g}", rounded, std::abs(rounded) < 1e5 ? std::max(digits, 5) : digits));
 }
@@ -106,7 +106,7 @@ std::string format_exact(double value) {
 }
 
 std::string format_count(double value, int digits) {
-  const double rounded = rounded_to(value, digits);
+  const double rounded = round_to_digits(value, digits);
   if (!(rounded >= 1e3 && rounded < 1e18)) return format_number(value, digits);
   std::size_t thousands = 1;
   while (rounded >= powers_of_ten[3 * (thousands + 1)]) ++thousands;
@@ -122,7 +122,7 @@ std::string format_grouped(double value) {
   return text;
 }
 
-std::string format_rough(double value) { return format_grouped(rounded_to(value, 2)); }
+std::string format_rough(double value) { return format_grouped(round_to_digits(value, 2)); }
 
 std::string format_bytes(double bytes) {
   constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

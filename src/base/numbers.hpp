@@ -12,7 +12,9 @@ std::optional<double> try_parse_number(std::string_view text);
 double parse_number(std::string_view text);
 std::uint64_t parse_whole_number(std::string_view text, std::uint64_t low, std::uint64_t high);
 
-/// The double nearest to the first 12 significant digits, so that 1e23 equals a typed 1e23.
+/// The double nearest to the first few significant digits, so that 1e23 equals a typed 1e23.
+double round_to_digits(double value, int digits);
+/// The same, fast enough for the longest axes.
 double round_to_12_digits(double value);
 
 /// 1.5e24, or 0.25 and 1024 where that is shorter.

@@ -47,11 +47,14 @@ fs::path resolved(const fs::path& path) {
 
 }  // namespace
 
-std::uintmax_t check_output(const fs::path& path, bool force) {
+std::uintmax_t check_output(const fs::path& path, bool force, const fs::path& input) {
   const fs::path target = resolved(path);
   if (fs::exists(target)) {
     if (!fs::is_regular_file(target))
       reject("--output: {} is not a regular file; name a file to write", in_quotes(path.string()));
+    std::error_code no_input;
+    if (fs::equivalent(target, input, no_input))
+      reject("--output: {} is the input; name another file", in_quotes(path.string()));
     if (!force) reject_existing(path);
   }
   const fs::path folder = target.parent_path();

@@ -6,8 +6,10 @@
 
 namespace isoflop {
 
-/// Rejects a path that cannot be written, or that exists without `force`. Returns the bytes free there.
-std::uintmax_t check_output(const std::filesystem::path& path, bool force);
+/// Rejects a path that cannot be written, that exists without `force`, or that is the command's own input.
+/// Returns the bytes free there.
+std::uintmax_t check_output(const std::filesystem::path& path, bool force,
+                            const std::filesystem::path& input = {});
 
 /// A temporary file beside its destination. It takes the destination's name in one step, when it is
 /// whole and on the disk, and is removed otherwise.

@@ -44,6 +44,12 @@ std::string lowercase(std::string_view text) {
   return lower;
 }
 
+std::string with_dashes(std::string_view name) {
+  std::string dashed = lowercase(name);
+  std::ranges::replace(dashed, '_', '-');
+  return dashed;
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   while (true) {

@@ -30,6 +30,8 @@ auto blame(std::string_view where, Read read) {
 
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
+/// In lower case with - for _, as flags are named.
+std::string with_dashes(std::string_view name);
 /// The trimmed pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator = ", ");

@@ -11,8 +11,8 @@ namespace isoflop::cli {
 namespace {
 
 std::vector<Command> commands() {
-  return {plan_command(),   predict_command(), sweep_command(),
-          verify_command(), laws_command(),    devices_command()};
+  return {plan_command(), predict_command(), sweep_command(),  verify_command(),
+          fit_command(),  laws_command(),    devices_command()};
 }
 
 /// The command as it would be pasted back into a shell.

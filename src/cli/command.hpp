@@ -28,6 +28,7 @@ Command plan_command();
 Command predict_command();
 Command sweep_command();
 Command verify_command();
+Command fit_command();
 Command laws_command();
 Command devices_command();
 

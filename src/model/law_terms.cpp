@@ -34,6 +34,15 @@ kernels::Features features_of(const Constants& constants) {
 
 double attention_scale(double aspect) { return 1 / (12 * std::cbrt(aspect / 12)); }
 
+Model compute_optimal(const Constants& constants, double compute) {
+  const Scenario budget{compute, infinity, infinity, infinity, 0, 0};
+  const kernels::Features features = features_of(constants);
+  const auto problem = kernels::make_problem<Question::budget>(law_terms(constants), budget, features, 0);
+  const double tokens = kernels::balance<kernels::Budget>(problem, features, 1.0, problem.goal,
+                                                          std::sqrt(20 * problem.goal), 1e-7);
+  return {problem.goal / tokens, tokens};
+}
+
 double loss_of(const Constants& constants, const Model& model, double unique_tokens) {
   const Scenario data{1, unique_tokens, infinity, constants.repeat_decay, 0, 0};
   const kernels::Features features = features_of(constants);

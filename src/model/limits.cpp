@@ -46,11 +46,10 @@ void Limit::check(std::string_view what, const Axis& axis) const {
 }
 
 const ConstantKey& constant_key(std::string_view name) {
-  std::string wanted = lowercase(name);
-  std::ranges::replace(wanted, '-', '_');
+  const std::string wanted = with_dashes(name);
   std::vector<std::string> names;
   for (const ConstantKey& key : constant_keys) {
-    if (lowercase(key.name) == wanted) return key;
+    if (with_dashes(key.name) == wanted) return key;
     names.emplace_back(key.name);
   }
   reject("{} is not a constant of a law; {}", in_quotes(name), suggest(name, names));

@@ -99,13 +99,12 @@ std::vector<Field> derived_fields(const Flags& flags) {
                                                            {"band", Field::params_low}};
   std::vector<Field> fields;
   for (const std::string& typed : flags.list("with")) {
-    std::string wanted = lowercase(typed);
-    std::ranges::replace(wanted, '-', '_');
-    if (wanted == "params_low" || wanted == "params_high") wanted = "band";
+    std::string wanted = with_dashes(typed);
+    if (wanted == "params-low" || wanted == "params-high") wanted = "band";
     const std::size_t before = fields.size();
     std::vector<std::string> names{"all"};
     for (const auto& [name, field] : choices) {
-      if (wanted == name || wanted == "all") fields.push_back(field);
+      if (wanted == with_dashes(name) || wanted == "all") fields.push_back(field);
       names.push_back(name);
     }
     if (fields.size() == before)

@@ -47,8 +47,7 @@ Settings read_study_file(const std::filesystem::path& path, const Options& optio
   for (const auto& [key, node] :
        read_toml(path, R"(put quotes round ranges and suffixes, as in unique-tokens = "4T")")) {
     blame(place_in(path, key.source()), [&, typed = key.str(), &node = node] {
-      std::string name = lowercase(typed);
-      std::ranges::replace(name, '_', '-');
+      const std::string name = with_dashes(typed);
       if (node.is_table()) reject("a study file has no sections; remove [{}]", typed);
       if (std::ranges::find(names, name) == names.end())
         reject("{} is not a key of a study; {}", in_quotes(typed), suggest(name, names));

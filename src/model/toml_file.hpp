@@ -1,5 +1,7 @@
 #pragma once
 
+// Its default, a string stream for each number, takes ten times as long over the draws of a law.
+#define TOML_FLOAT_CHARCONV 1
 #include <toml++/toml.h>
 
 #include <filesystem>

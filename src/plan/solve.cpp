@@ -1,7 +1,5 @@
 #include "plan/solve.hpp"
 
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "formulas/answer.hpp"
 #include "model/law_terms.hpp"
@@ -51,8 +49,8 @@ void require_one_scenario(const Study& study) {
   const Layout layout(study);
   for (int axis = 0; axis < Box::scenario_axes; ++axis) {
     if (layout.axis(axis).size() == 1) continue;
-    std::string flag = axis == 0 && study.label ? study.label->name : layout.describe_axis(axis).name;
-    std::ranges::replace(flag, '_', '-');
+    const std::string flag =
+        axis == 0 && study.label ? study.label->name : with_dashes(layout.describe_axis(axis).name);
     reject("--{} has {} values, but this answers one scenario; give one, or use 'isoflop sweep'", flag,
            layout.axis(axis).size());
   }

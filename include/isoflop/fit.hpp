@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "isoflop/law.hpp"
+#include "isoflop/runs.hpp"
+
+namespace isoflop {
+
+struct FitOptions {
+  /// Gives every constant that is not fitted. Of minima that fit nearly as well, the one that it leads to is
+  /// taken.
+  std::optional<Constants> start;
+  std::map<std::string, double> fixed;  ///< Constants to hold, by name.
+  bool tie_exponents = false;
+  bool free_gamma = false;
+  double delta = 1e-3;  ///< Of the Huber loss; inf gives least squares.
+  std::size_t bootstrap = 4000;
+  std::uint64_t seed = 0;
+  unsigned threads = 0;
+  double compute = 1e25;  ///< The budget at which allocations are reported.
+};
+
+/// A fitted number. Without a bootstrap, all but the value are NaN.
+struct Estimate {
+  std::string name;
+  double value = not_a_number;
+  double standard_error = not_a_number;
+  Interval interval{not_a_number, not_a_number};  ///< The central 95% of the resamples.
+};
+
+/// How well the largest runs are predicted by a fit to the rest. Errors are shares of the loss.
+struct HeldOut {
+  std::size_t rows = 0;
+  double least_compute = 0;
+  double mean_error = 0;  ///< Signed: above 0, the law is pessimistic.
+  double worst_error = 0;
+};
+
+struct Outlier {
+  Run run;
+  double predicted = 0;
+};
+
+struct LawFit {
+  Law law;
+  double objective = 0;
+  double delta = 0;
+  std::uint64_t seed = 0;
+  /// The fitted constants, then size_exponent, and best_params and best_tokens at FitOptions::compute.
+  std::vector<Estimate> estimates;
+  std::optional<HeldOut> held_out;
+  std::vector<Outlier> worst;
+  double best_params_without_worst = not_a_number;
+  std::vector<std::string> notes;
+};
+
+/// Minimises the summed Huber loss of log residuals. Throws InputError if the runs cannot identify the law.
+LawFit fit_law(const Runs& runs, const FitOptions& options = {});
+
+/// A law file with every digit, its provenance and its draws.
+void write_law(const LawFit& fit, const Runs& runs, const std::filesystem::path& path, bool force = false);
+
+/// Power laws of size and tokens in compute, through the best run at each budget.
+struct AllocationFit {
+  /// size_exponent, size_coefficient, token_exponent, token_coefficient, best_params and best_tokens.
+  std::vector<Estimate> estimates;
+  std::vector<Run> optima;
+  std::vector<std::string> notes;
+};
+
+/// A parabola per budget. Budgets within `tolerance` of each other, as a share, count as one.
+AllocationFit fit_isoflop(const Runs& runs, const FitOptions& options = {}, double tolerance = 0.05);
+/// The lower envelope of training curves.
+AllocationFit fit_envelope(const Runs& runs, const FitOptions& options = {});
+
+struct PowerFit {
+  /// floor, coefficient and exponent of loss = floor + coefficient / x^exponent; then `loss` at the point
+  /// asked for; then, if the runs have sizes and tokens, the allocation that they themselves follow.
+  std::vector<Estimate> estimates;
+  double objective = 0;
+  std::vector<std::string> notes;
+};
+
+/// Loss against one of Run::params, Run::tokens and Run::compute. `at` may be NaN.
+PowerFit fit_power(const Runs& runs, double Run::* against, bool with_floor, double at,
+                   const FitOptions& options = {});
+
+/// The estimate of that name, which must exist.
+const Estimate& estimate_named(const std::vector<Estimate>& estimates, const std::string& name);
+
+}  // namespace isoflop

@@ -1,0 +1,53 @@
+#pragma once
+
+// What the fitter hands to the SIMD loop over runs, and what it gets back.
+
+#include "formulas/problem.hpp"
+
+namespace isoflop::kernels {
+
+/// The fitted coordinates, in the order of a law's constants. A, B and the decays are natural logarithms.
+namespace coordinate {
+inline constexpr int floor = 0;
+inline constexpr int log_a = 1;
+inline constexpr int alpha = 2;
+inline constexpr int log_b = 3;
+inline constexpr int beta = 4;
+inline constexpr int gamma = 5;
+inline constexpr int log_repeat_decay = 6;
+inline constexpr int log_excess_decay = 7;
+inline constexpr int count = 8;
+}  // namespace coordinate
+
+/// Columns of runs, padded with rows of no weight to a multiple of `padding`. Logarithms are base 2.
+struct FitRows {
+  static constexpr std::uint32_t padding = 32;
+  const double* log_params;
+  const double* log_tokens;
+  const double* tokens;
+  const double* unique_tokens;
+  const double* log_loss;
+  const double* weight;
+  std::uint32_t count;
+};
+
+struct FitModel {
+  LawTerms<double> law;
+  Features features;
+  bool repeats;  ///< Some row has more tokens than unique ones.
+  bool tied;     ///< alpha moves beta with it.
+  double delta;
+  int free_count;
+  int free[coordinate::count];
+};
+
+/// The Huber objective of ln(predicted / observed), and its derivatives by the free coordinates.
+struct FitSums {
+  double objective;
+  double gradient[coordinate::count];
+  /// Lower triangles of the sum of J·Jᵀ: over rows within delta, and over the rest, weighted by delta / |r|.
+  double inner[coordinate::count][coordinate::count];
+  double outer[coordinate::count][coordinate::count];
+};
+
+}  // namespace isoflop::kernels

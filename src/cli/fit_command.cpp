@@ -1,0 +1,166 @@
+#include <cmath>
+
+#include "base/numbers.hpp"
+#include "base/pending_file.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/fit_report.hpp"
+#include "cli/terminal.hpp"
+#include "table/columns.hpp"
+
+namespace isoflop::cli {
+namespace {
+
+TableOptions table_options(const Flags& flags) {
+  TableOptions options;
+  for (const char* role : role_names) {
+    if (const auto heading = flags.text(with_dashes(role) + "-column")) options.columns[role] = *heading;
+  }
+  if (const auto conditions = flags.text("where")) {
+    for (const std::string_view condition : split(*conditions, '\n')) options.where.emplace_back(condition);
+  }
+  return options;
+}
+
+FitOptions fit_options(const Flags& flags) {
+  flags.at_most_one({"delta", "least-squares"}, "each chooses the objective");
+  FitOptions options;
+  if (const auto name = flags.text("start"))
+    options.start = blame("--start", [&] { return find_law(*name).constants; });
+  for (const std::string& item : flags.list("fix")) {
+    blame("--fix", [&] {
+      const std::vector<std::string_view> sides = split(item, '=');
+      const ConstantKey& key = constant_key(sides[0]);
+      if (sides.size() > 2 || (sides.size() == 1 && key.required && !options.start))
+        reject("write {}=value, or take its value from a law with --start", key.name);
+      const double value =
+          sides.size() == 2 ? parse_number(sides[1]) : options.start.value_or(Constants{}).*key.member;
+      if (!options.fixed.emplace(key.name, value).second) reject("{} is given twice", key.name);
+    });
+  }
+  options.tie_exponents = flags.is_on("tie-exponents");
+  options.free_gamma = flags.is_on("free-gamma");
+  options.delta =
+      flags.is_on("least-squares") ? infinity : flags.number("delta", {1e-6, 1e3}).value_or(options.delta);
+  options.bootstrap = flags.whole("bootstrap", 0, limits::draws).value_or(options.bootstrap);
+  options.seed = flags.whole("seed", 0, std::uint64_t{1} << 53).value_or(0);
+  options.threads = threads_of(flags);
+  options.compute = flags.number("compute", limits::compute).value_or(options.compute);
+  return options;
+}
+
+void reject_misplaced(const Flags& flags, const std::string& method) {
+  const auto only_for = [&](std::initializer_list<std::string_view> names, bool applies, const char* where) {
+    for (const std::string_view name : names) {
+      if (flags.has(name) && !applies)
+        reject("--{} does nothing with --method {}; it is for {}", name, method, where);
+    }
+  };
+  only_for({"output"}, method == "parametric", "the parametric fit, which alone is a law");
+  only_for({"start", "tie-exponents", "free-gamma"}, method == "parametric" || method == "isoflop",
+           "the parametric fit");
+  only_for({"fix", "delta", "least-squares"}, method != "envelope", "the parametric and power fits");
+  only_for({"against", "at", "no-floor"}, method == "power", "--method power");
+  only_for({"budget-tolerance"}, method == "isoflop", "--method isoflop");
+}
+
+void report_isoflop(const Runs& runs, const Flags& flags, FitOptions options, FitReport& report) {
+  report.add(fit_isoflop(runs, options, flags.number("budget-tolerance", {1e-9, 1}).value_or(0.05)), true);
+  options.bootstrap = 0;
+  try {
+    report.compare(fit_law(runs, options));
+  } catch (const InputError& error) {
+    report.say(fmt::format("There is no parametric answer to set beside it, as {}.", error.what()));
+  }
+}
+
+void report_power(const Runs& runs, const Flags& flags, const FitOptions& options, FitReport& report) {
+  // Compute if the table gives it or both its factors, or else the one that it has.
+  std::vector<std::string> choices{"compute", "params", "tokens"};
+  if (std::isnan(runs.rows.front().compute))
+    std::swap(choices[0], choices[runs.columns.contains("params") ? 1 : 2]);
+  const std::string against = flags.choice("against", choices);
+  const std::map<std::string, double Run::*> members{
+      {"compute", &Run::compute}, {"params", &Run::params}, {"tokens", &Run::tokens}};
+  const double at =
+      flags.number("at", {1, 1e40}).value_or(against == "compute" ? options.compute : not_a_number);
+  report.add(fit_power(runs, members.at(against), !flags.is_on("no-floor"), at, options), against, at);
+}
+
+int run_fit(const Invocation& invocation) {
+  const Flags flags(invocation.settings);
+  const std::string method = flags.choice("method", {"parametric", "isoflop", "envelope", "power"});
+  reject_misplaced(flags, method);
+  const FitOptions options = fit_options(flags);
+  const bool force = flags.is_on("force");
+  const auto output = flags.text("output");
+  if (output) check_output(*output, force, invocation.file);
+
+  const Runs runs = read_runs(invocation.file, table_options(flags));
+  // Even with --quiet: these are about rows that were left out or may be misread.
+  for (const std::string& note : runs.notes) print_note(note);
+  FitReport report(method, runs, options);
+  if (method == "parametric") {
+    const LawFit fit = fit_law(runs, options);
+    report.add(fit);
+    if (output) write_law(fit, runs, *output, force);
+  } else if (method == "isoflop") {
+    report_isoflop(runs, flags, options, report);
+  } else if (method == "envelope") {
+    report.add(fit_envelope(runs, options), false);
+  } else {
+    report_power(runs, flags, options, report);
+  }
+
+  if (flags.is_on("json")) {
+    print_json(report.json());
+  } else if (!flags.is_on("quiet")) {
+    report.print();
+    if (output) fmt::print("\nWrote {}; plan with it by adding --law {}\n", *output, *output);
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command fit_command() {
+  constexpr std::string_view table = "Table";
+  constexpr std::string_view law = "Parametric fit";
+  constexpr std::string_view others = "Other methods";
+  return {
+      "fit",
+      "Fit a scaling law to your own runs",
+      "runs.csv -o law.toml",
+      "RUNS.csv",
+      true,
+      {{"output", "FILE", "The law file to write"},
+       {"method", "NAME", "parametric, isoflop, envelope or power [parametric]"},
+       {"compute", "FLOP", "The budget at which to report the allocation [1e25]"},
+       {"bootstrap", "N", "Resamples, for errors and intervals; 0 for none [4000]"},
+       {"seed", "N", "Of the resampling [0]"},
+       threads_option,
+       force_option,
+       quiet_option,
+       json_option,
+       {"where", "COLUMN=VALUE", "Keep the rows that match; also !=, <, <=, > and >=. May be repeated", table,
+        true},
+       {"params-column", "NAME", "Needed only if a column is not recognised, or several are", table},
+       {"tokens-column", "NAME", "", table},
+       {"compute-column", "NAME", "", table},
+       {"loss-column", "NAME", "", table},
+       {"unique-tokens-column", "NAME", "With it, the repetition discounts are fitted too", table},
+       {"run-column", "NAME", "Names the run that a checkpoint belongs to. Any column may be 'none'", table},
+       {"fix", "NAME[=VALUE]", "Hold constants, as in E=1.69, or at their values in --start", law, true},
+       {"start", "NAME|FILE", "A law to start from, which also gives the constants that are not fitted", law},
+       {"tie-exponents", "", "Make beta equal alpha", law},
+       {"free-gamma", "", "Fit gamma too", law},
+       {"delta", "DELTA", "Of the Huber loss [1e-3]", law},
+       {"least-squares", "", "Use squared log residuals instead", law},
+       {"budget-tolerance", "SHARE", "isoflop: budgets this close count as one [0.05]", others},
+       {"against", "NAME", "power: compute, params or tokens [compute, if known]", others},
+       {"at", "VALUE", "power: predict the loss there [--compute]", others},
+       {"no-floor", "", "power: fit no irreducible loss", others}},
+      run_fit};
+}
+
+}  // namespace isoflop::cli

@@ -1,0 +1,218 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "fit/identify.hpp"
+#include "model/law_terms.hpp"
+#include "model/limits.hpp"
+
+namespace isoflop {
+namespace {
+
+/// What is fitted, and the values of what is not.
+struct Setup {
+  FitShape shape;
+  Constants held;
+};
+
+Setup setup_of(const Runs& runs, const FitOptions& options) {
+  Setup setup{{{}, options.tie_exponents, options.delta}, options.start.value_or(Constants{})};
+  auto& free = setup.shape.free;
+  const bool repeats =
+      std::ranges::any_of(runs.rows, [](const Run& run) { return run.tokens > run.unique_tokens; });
+  free.set();
+  free[coordinate::gamma] = options.free_gamma;
+  free[coordinate::log_repeat_decay] = free[coordinate::log_excess_decay] = repeats;
+  for (const auto& [name, value] : options.fixed) {
+    const ConstantKey& key = constant_key(name);
+    key.limit.check("--fix " + name, value);
+    setup.held.*key.member = value;
+    free[static_cast<std::size_t>(&key - constant_keys.data())] = false;
+  }
+  if (options.free_gamma && !free[coordinate::gamma])
+    reject("--free-gamma and --fix gamma contradict each other; keep one");
+  if (options.tie_exponents) {
+    if (!free[coordinate::alpha] && !free[coordinate::beta] && setup.held.alpha != setup.held.beta)
+      reject("--tie-exponents contradicts --fix with two different exponents; keep one");
+    if (!free[coordinate::beta]) setup.held.alpha = setup.held.beta;
+    free[coordinate::alpha] = free[coordinate::alpha] && free[coordinate::beta];
+    free[coordinate::beta] = false;
+  }
+  return setup;
+}
+
+Interval range_of(std::span<const Run> rows, double Run::* member) {
+  const auto [low, high] = std::ranges::minmax(rows, {}, member);
+  return {low.*member, high.*member};
+}
+
+double predicted(const Constants& law, const Run& run) {
+  return loss_of(law, {run.params, run.tokens}, run.unique_tokens);
+}
+
+/// The estimates that follow from one set of constants, with unlimited fresh data.
+std::vector<Estimate> estimates_of(const Constants& constants, const FitShape& shape, double compute) {
+  std::vector<Estimate> estimates;
+  for (int number = 0; number < coordinate::count; ++number) {
+    const bool follows_alpha = number == coordinate::beta && shape.tied && shape.free[coordinate::alpha];
+    if (shape.free[number] || follows_alpha)
+      estimates.push_back({constant_keys[number].name, constants.*constant_keys[number].member});
+  }
+  const Model best = compute_optimal(constants, compute);
+  estimates.insert(estimates.end(), {{"size_exponent", constants.beta / (constants.alpha + constants.beta)},
+                                     {"best_params", best.params},
+                                     {"best_tokens", best.tokens}});
+  return estimates;
+}
+
+/// A fit to the rows that `keep` lets through, unless they are too few to identify the law.
+template <class Keep>
+std::optional<Constants> refit(std::span<const Run> rows, Keep keep, const FitShape& shape,
+                               const Constants& from, unsigned threads) {
+  std::vector<Run> kept;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (keep(row)) kept.push_back(rows[row]);
+  }
+  if (kept.empty() || design_fault(kept, shape)) return std::nullopt;
+  return best_minima(kept, shape, from, threads).front().constants;
+}
+
+/// Holds out the tenth of the runs that reach the most compute, each with all its checkpoints.
+std::optional<HeldOut> hold_out_largest(std::span<const Run> rows, const FitShape& shape,
+                                        const Constants& fitted, unsigned threads) {
+  const Groups groups(rows);
+  std::vector<double> reach(groups.count);
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    reach[groups.of_row[row]] = std::max(reach[groups.of_row[row]], rows[row].compute);
+  std::vector<double> sorted = reach;
+  std::ranges::sort(sorted, std::greater());
+  HeldOut held_out{.least_compute = sorted[(groups.count - 1) / 10]};
+
+  const auto is_kept = [&](std::size_t row) { return reach[groups.of_row[row]] < held_out.least_compute; };
+  const auto law = refit(rows, is_kept, shape, fitted, threads);
+  if (!law) return std::nullopt;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (is_kept(row)) continue;
+    const double error = (predicted(*law, rows[row]) / rows[row].loss) - 1;
+    held_out.mean_error += (error - held_out.mean_error) / static_cast<double>(++held_out.rows);
+    if (std::abs(error) > std::abs(held_out.worst_error)) held_out.worst_error = error;
+  }
+  return held_out;
+}
+
+void find_worst(std::span<const Run> rows, const FitShape& shape, const FitOptions& options, LawFit& fit) {
+  const Constants& law = fit.law.constants;
+  const std::vector<double> misses =
+      column_of(rows, [&](const Run& run) { return std::abs(std::log(predicted(law, run) / run.loss)); });
+  std::vector<std::size_t> order(rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t row) { return misses[row]; });
+  order.resize(std::clamp<std::size_t>(rows.size() / 8, 1, 5));
+
+  for (const std::size_t row : order) fit.worst.push_back({rows[row], predicted(law, rows[row])});
+  const auto without = refit(
+      rows, [&](std::size_t row) { return std::ranges::find(order, row) == order.end(); }, shape, law,
+      options.threads);
+  if (without) fit.best_params_without_worst = compute_optimal(*without, options.compute).params;
+}
+
+/// The law's own minimum, then its rivals. That is the lowest one, or with a start the one that it leads to.
+std::vector<Minimum> search(std::span<const Run> rows, const Setup& setup, const FitOptions& options) {
+  std::vector<Minimum> minima = best_minima(rows, setup.shape, setup.held, options.threads);
+  if (options.start) {
+    const Minimum nearest = descend(FitData(rows), setup.shape, setup.held);
+    const auto is_nearest = [&](const Minimum& minimum) {
+      return std::abs((minimum.objective / nearest.objective) - 1) < 1e-6;
+    };
+    if (nearest.converged && nearest.objective < 1.1 * minima.front().objective) {
+      std::erase_if(minima, is_nearest);
+      minima.insert(minima.begin(), nearest);
+    }
+  }
+  return minima;
+}
+
+std::string rival_note(const Minimum& own, const Minimum& rival, const FitShape& shape) {
+  std::vector<std::string> constants;
+  for (int number = 0; number < coordinate::count; ++number) {
+    if (shape.free[number])
+      constants.push_back(fmt::format("{}={}", constant_keys[number].name,
+                                      format_number(rival.constants.*constant_keys[number].member)));
+  }
+  return fmt::format(
+      "Another minimum fits {}, with objective {}: {}.",
+      rival.objective < own.objective ? "better than the one nearest to --start" : "nearly as well",
+      format_number(rival.objective, 9), join(constants));
+}
+
+/// A resample may favour a rival minimum, so it starts from each.
+void draw_resamples(std::span<const Run> rows, const FitShape& shape, const std::vector<Minimum>& starts,
+                    const FitOptions& options, LawFit& fit) {
+  const FitData data(rows);
+  std::vector<Minimum> minima(options.bootstrap);
+  const auto estimator = [&](std::size_t number, const Weights& weights) {
+    const FitData resample = data.weighted(weights);
+    for (const Minimum& start : starts) {
+      const Minimum reached = descend(resample, shape, start.constants);
+      if (reached.converged && reached.objective < minima[number].objective) minima[number] = reached;
+    }
+    return minima[number].converged
+               ? values_of(estimates_of(minima[number].constants, shape, options.compute))
+               : std::vector<double>();
+  };
+  bootstrap(rows, options, estimator, fit.estimates, fit.notes);
+  for (const Minimum& minimum : minima) {
+    if (minimum.converged) fit.law.draws.push_back(minimum.constants);
+  }
+}
+
+}  // namespace
+
+LawFit fit_law(const Runs& runs, const FitOptions& options) {
+  require_sizes_and_tokens(runs);
+  Setup setup = setup_of(runs, options);
+  const FitShape& shape = setup.shape;
+  if (const auto fault = design_fault(runs.rows, shape)) reject("no law can be fitted: {}", *fault);
+
+  LawFit fit;
+  std::vector<Minimum> minima = search(runs.rows, setup, options);
+  std::optional<int> vague = minima.front().objective < infinity
+                                 ? undetermined(runs.rows, shape, minima.front().constants)
+                                 : std::nullopt;
+  if (vague && shape.free[coordinate::log_excess_decay]) {
+    const double with_discount = minima.front().objective;
+    setup.shape.free[coordinate::log_excess_decay] = false;
+    setup.held.excess_decay = infinity;
+    minima = search(runs.rows, setup, options);
+    if (minima.front().objective <= 1.1 * with_discount + 1e-12)
+      vague = undetermined(runs.rows, shape, minima.front().constants);
+    fit.notes.emplace_back("The runs show no discount on excess parameters, so the law has none.");
+  }
+  if (vague) reject("no law can be fitted: {}", undetermined_fault(*vague));
+  const Minimum& minimum = minima.front();
+  for (const Minimum& rival : std::span(minima).subspan(1))
+    fit.notes.push_back(rival_note(minimum, rival, shape));
+  if (!minimum.converged)
+    reject(
+        "no law can be fitted: the search does not settle; hold a constant, as in --fix E=1.69, or check the "
+        "losses");
+
+  const std::vector<double> compute =
+      column_of(runs.rows, [](const Run& run) { return 6 * run.params * run.tokens; });
+  const FittedRange fitted{range_of(runs.rows, &Run::params),
+                           range_of(runs.rows, &Run::tokens),
+                           {std::ranges::min(compute), std::ranges::max(compute)}};
+  fit.law = {"fitted", "fitted to " + runs.input, minimum.constants, fitted, {}};
+  fit.objective = minimum.objective;
+  fit.delta = options.delta;
+  fit.seed = options.seed;
+  fit.estimates = estimates_of(minimum.constants, shape, options.compute);
+  fit.held_out = hold_out_largest(runs.rows, shape, minimum.constants, options.threads);
+  find_worst(runs.rows, shape, options, fit);
+  draw_resamples(runs.rows, shape, minima, options, fit);
+  return fit;
+}
+
+}  // namespace isoflop

@@ -1,0 +1,130 @@
+#include "fit/identify.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "fit/line.hpp"
+#include "model/law_terms.hpp"
+#include "model/limits.hpp"
+
+namespace isoflop {
+namespace {
+
+std::size_t distinct_runs(std::span<const Run> rows, std::size_t enough) {
+  std::set<std::array<double, 3>> seen;
+  for (const Run& run : rows) {
+    seen.insert({run.params, run.tokens, std::min(run.tokens, run.unique_tokens)});
+    if (seen.size() >= enough) break;
+  }
+  return seen.size();
+}
+
+/// A term's two constants show only as differences between sizes, as the floor can stand in for its level.
+std::optional<std::string> too_few_levels(std::span<const Run> rows, const FitShape& shape, bool size) {
+  const int exponent = size ? coordinate::alpha : coordinate::beta;
+  const std::size_t unknowns = (shape.free[size ? coordinate::log_a : coordinate::log_b] ? 1 : 0) +
+                               (shape.free[exponent] && !shape.tied ? 1 : 0);
+  const std::size_t needed = unknowns + (unknowns > 0 && shape.free[coordinate::floor] ? 1 : 0);
+  const std::size_t levels = count_distinct(column_of(rows, size ? &Run::params : &Run::tokens));
+  if (levels >= needed) return std::nullopt;
+  const char* what = size ? "size" : "token count";
+  return fmt::format(
+      "the runs have only {} {}{}, and {} are needed; add runs with other {}s, or hold a constant, as in "
+      "--fix {}=0.35",
+      levels, what, levels == 1 ? "" : "s", needed, what, constant_keys[exponent].name);
+}
+
+/// If tokens are a power of size throughout, the runs cannot say which of the two lowered the loss.
+std::optional<std::string> on_one_line(std::span<const Run> rows, const FitShape& shape) {
+  const bool size_term_held = !shape.free[coordinate::log_a] && !shape.free[coordinate::alpha];
+  const bool data_term_held = !shape.free[coordinate::log_b] && !shape.free[coordinate::beta];
+  if (size_term_held || data_term_held) return std::nullopt;
+  Line line;
+  for (const Run& run : rows) line.add(std::log(run.params), std::log(run.tokens));
+  // Along one budget the two terms move in opposite directions, which does tell them apart.
+  if (!line.has_slope() || line.scatter() > 0.1 || line.slope() < 0.1) return std::nullopt;
+  const Run& middle = rows[rows.size() / 2];
+  const std::string how = std::abs(line.slope() - 1) < 0.05
+                              ? fmt::format("every run has about {} tokens per parameter",
+                                            format_number(middle.tokens / middle.params, 2))
+                              : "tokens rise in step with size in every run";
+  return fmt::format(
+      "{}, so the effects of size and data cannot be told apart; add runs such as {} parameters on {} and on "
+      "{} tokens, "
+      "or hold one term, as in --start besiroglu --fix B,beta",
+      how, format_count(middle.params, 2), format_count(middle.tokens / 4, 2),
+      format_count(middle.tokens * 4, 2));
+}
+
+}  // namespace
+
+std::optional<std::string> design_fault(std::span<const Run> rows, const FitShape& shape) {
+  const std::size_t constants = shape.free.count();
+  if (const std::size_t runs = distinct_runs(rows, constants); runs < constants) {
+    return fmt::format(
+        "{} different run{} cannot fix {} constants; add at least {} more, with other sizes and token "
+        "counts, or hold some, as in --fix E=1.69",
+        runs, runs == 1 ? "" : "s", constants, constants - runs);
+  }
+  if (auto fault = too_few_levels(rows, shape, true)) return fault;
+  if (auto fault = too_few_levels(rows, shape, false)) return fault;
+  return on_one_line(rows, shape);
+}
+
+std::optional<int> undetermined(std::span<const Run> rows, const FitShape& shape, const Constants& fitted) {
+  // A robust measure of the scatter, and never less than seeds alone would give.
+  std::vector<double> misses = column_of(rows, [&](const Run& run) {
+    return std::abs(std::log(loss_of(fitted, {run.params, run.tokens}, run.unique_tokens) / run.loss));
+  });
+  const auto median = misses.begin() + static_cast<std::ptrdiff_t>(misses.size() / 2);
+  std::ranges::nth_element(misses, median);
+  const auto errors = linear_errors(FitData(rows), shape, fitted, std::max(1.48 * *median, 1e-3));
+
+  // Each error against the most at which the constant still means something. A and B move with their
+  // exponents.
+  const double any = infinity;
+  const std::array<double, coordinate::count> tolerable{std::ranges::min(rows, {}, &Run::loss).loss * 3,
+                                                        shape.free[coordinate::alpha] ? any : 3,
+                                                        fitted.alpha,
+                                                        shape.free[coordinate::beta] || shape.tied ? any : 3,
+                                                        fitted.beta,
+                                                        fitted.gamma,
+                                                        3,
+                                                        3};
+  std::optional<int> worst;
+  double worst_ratio = 1;
+  for (int number = 0; number < coordinate::count; ++number) {
+    if (!shape.free[number] || tolerable[number] == any) continue;
+    const ConstantKey& key = constant_keys[number];
+    const double value = fitted.*key.member;
+    const bool on_limit =
+        number != coordinate::floor && (value <= key.limit.low * 1.001 || value >= key.limit.high * 0.999);
+    const double ratio = on_limit ? infinity : errors[number] / tolerable[number];
+    if (ratio >= worst_ratio) {
+      worst = number;
+      worst_ratio = ratio;
+    }
+  }
+  return worst;
+}
+
+std::string undetermined_fault(int number) {
+  constexpr std::array<const char*, coordinate::count> runs_to_add{
+      "larger runs",
+      "runs of other sizes on the same tokens",
+      "runs of other sizes on the same tokens",
+      "runs of the same size on other token counts",
+      "runs of the same size on other token counts",
+      "runs with far more and far fewer tokens per parameter",
+      "runs of 4 to 40 epochs",
+      "large models on little data"};
+  const ConstantKey& key = constant_keys[number];
+  return fmt::format("the runs say next to nothing of {}; add {}, or hold it, as in --fix {}={}", key.name,
+                     runs_to_add[number], key.name,
+                     format_number(builtin_laws().front().constants.*key.member));
+}
+
+}  // namespace isoflop

@@ -1,0 +1,117 @@
+#include "fit/sample.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <unordered_map>
+
+#include "base/random.hpp"
+#include "base/text.hpp"
+#include "base/threads.hpp"
+#include "formulas/quantile.hpp"
+
+namespace isoflop {
+namespace {
+
+void summarise(std::vector<double> values, Estimate& estimate) {
+  if (values.size() < 2) return;
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  estimate.standard_error = std::sqrt(squares / (count - 1));
+
+  std::ranges::sort(values);
+  const auto quantile = [&](double fraction) {
+    const auto ranks = kernels::Ranks::of(fraction, static_cast<std::uint32_t>(values.size()));
+    return std::lerp(values[ranks.below], values[ranks.above], ranks.weight);
+  };
+  estimate.interval = {quantile(0.025), quantile(0.975)};
+}
+
+}  // namespace
+
+Groups::Groups(std::span<const Run> rows) {
+  std::unordered_map<std::size_t, std::size_t> numbers;
+  of_row.reserve(rows.size());
+  for (const Run& run : rows) {
+    of_row.push_back(run.group == 0 ? count : numbers.try_emplace(run.group, count).first->second);
+    if (of_row.back() == count) ++count;
+  }
+}
+
+void bootstrap(std::span<const Run> rows, const FitOptions& options, const Estimator& estimator,
+               std::vector<Estimate>& estimates, std::vector<std::string>& notes) {
+  const Groups groups(rows);
+  if (options.bootstrap == 0) return;
+  if (groups.count < 3) {
+    notes.emplace_back(
+        "There are too few runs to resample, so there are no intervals. To resample rows instead, use "
+        "--run-column none.");
+    return;
+  }
+  if (groups.count < 15)
+    notes.push_back(
+        fmt::format("With only {} runs to resample, the intervals are themselves rough.", groups.count));
+  std::vector<std::vector<double>> results(options.bootstrap);
+  run_tasks(thread_count(options.threads), options.bootstrap, [&] {
+    return [&, times = Weights(), weights = Weights(rows.size())](std::uint64_t number) mutable {
+      const std::uint64_t stream = scramble(scramble(options.seed) + number);
+      times.assign(groups.count, 0);
+      for (std::size_t pick = 0; pick < groups.count; ++pick)
+        ++times[((scramble(stream + pick) >> 32) * groups.count) >> 32];
+      for (std::size_t row = 0; row < rows.size(); ++row) weights[row] = times[groups.of_row[row]];
+      results[number] = estimator(number, weights);
+    };
+  });
+
+  const std::size_t failures =
+      std::erase_if(results, [](const std::vector<double>& values) { return values.empty(); });
+  for (std::size_t i = 0; i < estimates.size(); ++i) {
+    std::vector<double> values;
+    for (const std::vector<double>& result : results) {
+      if (!std::isnan(result[i])) values.push_back(result[i]);
+    }
+    summarise(std::move(values), estimates[i]);
+  }
+  if (failures > 0)
+    notes.push_back(fmt::format(
+        "{} of {} resamples could not be fitted and are left out, so the intervals may be too narrow.",
+        failures, options.bootstrap));
+}
+
+std::vector<double> values_of(const std::vector<Estimate>& estimates) {
+  std::vector<double> values(estimates.size());
+  std::ranges::transform(estimates, values.begin(), &Estimate::value);
+  return values;
+}
+
+void require_sizes_and_tokens(const Runs& runs) {
+  if (runs.rows.empty()) reject("there are no runs to fit");
+  for (const Run& run : runs.rows) {
+    if (std::isnan(run.params) || std::isnan(run.tokens) || std::isnan(run.compute)) {
+      reject(
+          "this method needs two of size, tokens and compute; name them with --params-column, "
+          "--tokens-column or --compute-column, or use --method power");
+    }
+    if (!(run.params >= 1 && run.tokens >= 1 && run.unique_tokens >= 1 && run.compute > 0 && run.loss > 0)) {
+      reject("line {}: the run has under one parameter or token, or no loss; check the columns' units",
+             run.line);
+    }
+  }
+}
+
+std::size_t count_distinct(std::vector<double> values) {
+  std::ranges::sort(values);
+  return static_cast<std::size_t>(std::unique(values.begin(), values.end(),
+                                              [](double kept, double next) { return next <= kept * 1.01; }) -
+                                  values.begin());
+}
+
+const Estimate& estimate_named(const std::vector<Estimate>& estimates, const std::string& name) {
+  const auto found = std::ranges::find(estimates, name, &Estimate::name);
+  if (found == estimates.end()) throw std::out_of_range("no estimate is called " + name);
+  return *found;
+}
+
+}  // namespace isoflop

@@ -1,0 +1,191 @@
+// The plain SHA-256 calls link statically without the rest of OpenSSL.
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <fmt/ranges.h>
+#include <openssl/sha.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "table/cells.hpp"
+#include "table/table.hpp"
+
+namespace isoflop {
+namespace {
+
+struct NumericRole {
+  Role role;
+  double Run::* member;
+};
+constexpr std::array<NumericRole, 5> numeric_roles{{{Role::params, &Run::params},
+                                                    {Role::tokens, &Run::tokens},
+                                                    {Role::compute, &Run::compute},
+                                                    {Role::loss, &Run::loss},
+                                                    {Role::unique_tokens, &Run::unique_tokens}}};
+
+std::string sha256(std::string_view bytes) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256_CTX context;
+  SHA256_Init(&context);
+  SHA256_Update(&context, bytes.data(), bytes.size());
+  SHA256_Final(digest.data(), &context);
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+DecimalMark mark_of(const Table::Column& column, Role role) {
+  DecimalMark mark = DecimalMark::unknown;
+  for (const std::string& cell : column.cells) mark = mark | mark_shown_by(cell, role == Role::loss);
+  return mark;
+}
+
+/// A column's own evidence decides its decimal mark, and failing that the other columns'.
+DecimalMark mark_for(const Table& table, const Table::Column& column, Role role) {
+  DecimalMark mark = mark_of(column, role);
+  if (mark == DecimalMark::both) {
+    const auto line_showing = [&](DecimalMark wanted) {
+      const auto cell = std::ranges::find(column.cells, wanted, [&](const std::string& text) {
+        return mark_shown_by(text, role == Role::loss);
+      });
+      return fmt::format("{} on line {}", in_quotes(*cell),
+                         table.lines[static_cast<std::size_t>(cell - column.cells.begin())]);
+    };
+    reject("{} mixes decimal marks: {} and {}; use one", in_quotes(column.heading),
+           line_showing(DecimalMark::point), line_showing(DecimalMark::comma));
+  }
+  const auto doubtful = std::ranges::find_if(
+      column.cells, [](const std::string& cell) { return cell.find_first_of(".,") != std::string::npos; });
+  if (mark != DecimalMark::unknown || doubtful == column.cells.end()) return mark;
+  for (const NumericRole& other : numeric_roles) {
+    if (const auto& evidence = table[other.role]) mark = mark | mark_of(*evidence, other.role);
+  }
+  if (mark == DecimalMark::point || mark == DecimalMark::comma) return mark;
+  reject("line {}: the mark in {} could be decimal or could group thousands; write it without groups",
+         table.lines[static_cast<std::size_t>(doubtful - column.cells.begin())], in_quotes(*doubtful));
+}
+
+/// Rows that lack a value are named and left out. Any other cell that is not a number is an error.
+void read_numbers(const Table& table, Runs& runs) {
+  std::vector<Run> rows(table.lines.size());
+  std::vector<std::string> faults(rows.size());
+  std::vector<std::string> errors(rows.size());
+  for (const auto& [role, member] : numeric_roles) {
+    const auto& column = table[role];
+    if (!column) continue;
+    const DecimalMark mark = mark_for(table, *column, role);
+    const double unit = role == Role::loss ? 1 : unit_of(column->heading);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const std::string& cell = column->cells[i];
+      const auto value = number_in(cell, mark, unit);
+      rows[i].*member = value.value_or(not_a_number);
+      if (value && *value > 0 && (*value < 1e40 || (role == Role::unique_tokens && *value == infinity)))
+        continue;
+      (value ? faults : errors)[i] =
+          fmt::format("{} is {}", column->heading, cell.empty() ? "blank" : in_quotes(cell));
+    }
+  }
+
+  constexpr std::size_t most_named = 20;
+  std::vector<std::string> named;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    rows[i].line = table.lines[i];
+    if (faults[i].empty() && !errors[i].empty())
+      reject("line {}: {}, which is not a number; correct it or remove the row", rows[i].line, errors[i]);
+    if (faults[i].empty()) {
+      runs.rows.push_back(rows[i]);
+      continue;
+    }
+    runs.skipped_lines.push_back(rows[i].line);
+    if (named.size() < most_named) named.push_back(fmt::format("line {} ({})", rows[i].line, faults[i]));
+  }
+  if (runs.rows.empty()) reject("no row has all its values: {}", named.front());
+  if (named.empty()) return;
+  const std::size_t more = runs.skipped_lines.size() - named.size();
+  runs.notes.push_back(fmt::format("Left out for want of a positive number: {}{}.", join(named),
+                                   more > 0 ? fmt::format(", and {} more that --json lists", more) : ""));
+}
+
+/// A count that is small and not whole was written in millions or billions.
+void check_units(const Table& table, Runs& runs) {
+  for (const auto& [role, member] : std::span(numeric_roles).first(3)) {
+    const auto& column = table[role];
+    if (!column) continue;
+    const double largest = std::ranges::max(runs.rows, {}, member).*member;
+    if (largest >= (role == Role::params ? 1e5 : 1e6)) continue;
+    const std::string remedy = fmt::format(
+        "{} is at most {}, so it seems to be in other units; name them in its header, as in '{} ({})'",
+        in_quotes(column->heading), format_number(largest), column->heading,
+        role == Role::compute ? "PF-days" : "B");
+    const bool whole = std::ranges::all_of(
+        runs.rows, [&, member = member](const Run& run) { return run.*member == std::floor(run.*member); });
+    if (largest < 1e3 || (!whole && largest < 2e4)) reject("{}", remedy);
+    runs.notes.push_back(remedy + ".");
+  }
+}
+
+void complete_rows(const Table& table, Runs& runs) {
+  std::vector<double> ratios;
+  std::size_t first_line = 0;
+  for (Run& run : runs.rows) {
+    const double ratio = run.compute / (6 * run.params * run.tokens);
+    if (std::abs(ratio - 1) > 0.05) {
+      if (ratios.empty()) first_line = run.line;
+      ratios.push_back(ratio);
+    }
+    if (!table[Role::params]) run.params = run.compute / (6 * run.tokens);
+    if (!table[Role::tokens]) run.tokens = run.compute / (6 * run.params);
+    if (!table[Role::compute]) run.compute = 6 * run.params * run.tokens;
+  }
+  if (ratios.empty()) return;
+  const auto [low, high] = std::ranges::minmax(ratios);
+  runs.notes.push_back(
+      fmt::format("Compute disagrees with 6ND in {} rows, the first on line {}: it is {} to {} times as "
+                  "much. A law is fitted to size and tokens, and plans with 6ND.",
+                  ratios.size(), first_line, format_number(low, 3), format_number(high, 3)));
+}
+
+/// Checkpoints of one run have its name and its size. With steps but no names, the size stands for the run.
+void group_checkpoints(const Table& table, bool may_guess, Runs& runs) {
+  const auto& names = table[Role::run];
+  if (!names && !(may_guess && table[Role::params] && counts_steps(table.header))) return;
+  std::map<std::pair<std::string, double>, std::size_t> groups;
+  for (Run& run : runs.rows) {
+    const auto row =
+        static_cast<std::size_t>(std::ranges::lower_bound(table.lines, run.line) - table.lines.begin());
+    const std::string name = names ? names->cells[row] : "";
+    if (names && name.empty()) continue;
+    run.group =
+        groups.try_emplace({name, table[Role::params] ? run.params : 0}, groups.size() + 1).first->second;
+  }
+}
+
+}  // namespace
+
+Runs read_runs(const std::filesystem::path& path, const TableOptions& options) {
+  const std::string text = read_text(path, most_table_bytes);
+  Runs runs;
+  runs.input = path == "-" ? "standard input" : path.string();
+  runs.sha256 = sha256(text);
+  runs.where = options.where;
+  blame(path == "-" ? runs.input : in_quotes(runs.input), [&] {
+    const Table table = parse_table(text, options);
+    const std::string found = fmt::format("among the columns {}", in_quotes(join(table.header)));
+    if (!table[Role::loss]) reject("there is no loss {}; name it with --loss-column", found);
+    if (!table[Role::params] && !table[Role::tokens] && !table[Role::compute]) {
+      reject(
+          "there is no size, token count or compute {}; name them with --params-column and --tokens-column",
+          found);
+    }
+    for (std::size_t role = 0; role < role_names.size(); ++role) {
+      if (const auto& column = table.columns[role]) runs.columns[role_names[role]] = column->heading;
+    }
+    read_numbers(table, runs);
+    check_units(table, runs);
+    complete_rows(table, runs);
+    group_checkpoints(table, !options.columns.contains("run"), runs);
+  });
+  return runs;
+}
+
+}  // namespace isoflop
