@@ -1,7 +1,6 @@
 #include <cmath>
 
 #include "base/numbers.hpp"
-#include "base/random.hpp"
 #include "base/text.hpp"
 #include "support.hpp"
 
@@ -27,9 +26,9 @@ TEST(Numbers, RejectWhatIsNotOne) {
 }
 
 TEST(Numbers, RoundAsPrintingTwelveDigitsWould) {
-  for (std::uint64_t i = 0; i < 100000; ++i) {
-    const double rounded =
-        round_to_12_digits(std::pow(10.0, -12 + (static_cast<double>(scramble(i) >> 11) * 0x1p-53 * 50)));
+  Random random(1);
+  for (int i = 0; i < 100000; ++i) {
+    const double rounded = round_to_12_digits(random.log_uniform(1e-12, 1e38));
     ASSERT_EQ(rounded, std::stod(fmt::format("{:.11e}", rounded)));
   }
 }

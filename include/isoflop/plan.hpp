@@ -47,6 +47,18 @@ struct Shortfall {
   Constraint held_by;
 };
 
+/// Quantiles of an answer over a law's bootstrap draws: the study's own, or 0.025, 0.5 and 0.975.
+struct Uncertainty {
+  std::size_t draws = 0;
+  double feasible_share = 0;
+  std::vector<double> quantiles;
+  std::vector<double> params;
+  std::vector<double> tokens;
+  std::vector<double> loss;
+  std::vector<double> total_compute;  ///< For a target.
+  std::vector<double> regret;         ///< For a budget: the plan's loss above each draw's own best.
+};
+
 struct Plan {
   std::string law;
   double goal = 0;  ///< The budget or the target.
@@ -56,6 +68,7 @@ struct Plan {
   /// With serving: the cheapest model to train to the same loss, and what it costs to train and serve.
   std::optional<Solution> train_only;
   std::optional<Shortfall> shortfall;
+  std::optional<Uncertainty> uncertainty;  ///< If the law has draws.
 };
 
 /// Answers a study of one scenario, under each of its laws.
@@ -69,6 +82,8 @@ struct Prediction {
   double overhead = not_a_number;  ///< The model's training compute over the cheapest, less 1.
   /// Served tokens after which the model has cost less in all than the cheapest; inf if it never does.
   double break_even_tokens = infinity;
+  std::optional<Uncertainty> uncertainty;  ///< Of `best`, if the law has draws.
+  std::vector<double> loss_quantiles;      ///< Of the model itself, at the same quantiles.
 };
 
 /// Judges a model under each law of a study, of which only the laws, the data and the context count.

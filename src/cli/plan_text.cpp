@@ -189,6 +189,12 @@ void print_laws(const PlanReport& report) {
     }
     row.insert(row.begin() + 1, format_count(plan.best.params));
     row.insert(row.end(), {band_text(plan.best), status_text(plan.best.status)});
+    if (const auto& spread = plan.uncertainty) {
+      notes.push_back(
+          fmt::format("Over the draws of {}, the best size runs from {} ({}) to {} ({}).", plan.law,
+                      format_count(spread->params.front(), 3), format_percent(spread->quantiles.front()),
+                      format_count(spread->params.back(), 3), format_percent(spread->quantiles.back())));
+    }
     const double reach = law.fitted ? plan.best.training_compute / law.fitted->compute.high : 0;
     if (reach > 2) reaches.push_back(fmt::format("{} {} times", plan.law, format_rough(reach)));
   }
@@ -219,9 +225,11 @@ void print_plan(const PlanReport& report) {
   }
   const Plan& plan = report.plans.front();
   print_one(plan, study);
-  if (!plan.best.feasible()) return;
-  if (!report.sizes.empty()) print_sizes(report);
-  print_findings(plan, study);
+  if (plan.best.feasible()) {
+    if (!report.sizes.empty()) print_sizes(report);
+    print_findings(plan, study);
+  }
+  if (plan.uncertainty) print_uncertainty(*plan.uncertainty);
   print_notes(cautions_for(plan.best, study.laws.front()));
 }
 

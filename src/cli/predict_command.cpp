@@ -7,8 +7,8 @@ namespace isoflop::cli {
 namespace {
 
 Options predict_study_options() {
-  return scenario_options(
-      {"law", "unique-tokens", "repeat-decay", "context", "aspect", "gpu", "gpus", "mfu", "price"});
+  return scenario_options({"law", "unique-tokens", "repeat-decay", "context", "aspect", "quantiles", "draws",
+                           "gpu", "gpus", "mfu", "price"});
 }
 
 Json prediction_json(const Prediction& prediction, const Study& study, const Law& law) {
@@ -31,6 +31,11 @@ Json prediction_json(const Prediction& prediction, const Study& study, const Law
                {"overhead", prediction.overhead},
                {"break_even_tokens", prediction.break_even_tokens},
                {"notes", cautions_for(model, law)}});
+  if (prediction.uncertainty) {
+    json.update(uncertainty_json(*prediction.uncertainty));
+    json.erase("regret_quantile");
+    json["loss_quantile"] = prediction.loss_quantiles;
+  }
   return json;
 }
 
@@ -55,6 +60,8 @@ void print_prediction(const Prediction& prediction, const Study& study) {
   print_notes({fmt::format("The same compute could reach {} with {}.", format_loss(prediction.best.loss),
                            model_text(prediction.best)),
                verdict_text(prediction)});
+  if (prediction.uncertainty)
+    print_uncertainty(*prediction.uncertainty, quantile_row("loss", prediction.loss_quantiles, format_loss));
   print_notes(cautions_for(model, study.laws.front()));
 }
 
@@ -66,6 +73,9 @@ void print_predictions(const std::vector<Prediction>& predictions) {
         {one.law, format_loss(one.model.loss), format_loss(one.best.loss), format_count(one.best.params),
          format_count(one.cheapest.params), format_percent(one.overhead),
          one.break_even_tokens < infinity ? format_count(one.break_even_tokens) + " tokens" : "never"});
+    if (one.uncertainty)
+      rows.back()[1] += fmt::format(" ({} to {})", format_loss(one.loss_quantiles.front()),
+                                    format_loss(one.loss_quantiles.back()));
   }
   print_table(rows, "  ");
   print_notes(

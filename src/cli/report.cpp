@@ -108,6 +108,53 @@ std::vector<std::string> assumptions_of(const Study& study) {
   return parts;
 }
 
+Row quantile_row(const std::string& name, const std::vector<double>& values, std::string (*format)(double)) {
+  Row row{name};
+  for (const double value : values) row.push_back(format(value));
+  return row;
+}
+
+void print_uncertainty(const Uncertainty& uncertainty, const Row& first) {
+  const auto count = [](double value) { return format_count(value, 3); };
+  const auto rough = [](double value) { return format_number(value, 2); };
+  const std::string feasible =
+      uncertainty.feasible_share < 1
+          ? fmt::format(", {} of which are feasible", format_percent(uncertainty.feasible_share))
+          : "";
+  print_notes({fmt::format("Over the law's {} bootstrap draws{}:",
+                           format_grouped(static_cast<double>(uncertainty.draws)), feasible)});
+  if (uncertainty.feasible_share == 0) return;
+  std::vector<Row> rows{quantile_row("quantile", uncertainty.quantiles, format_percent)};
+  if (!first.empty()) rows.push_back(first);
+  rows.push_back(quantile_row("best size", uncertainty.params, count));
+  rows.push_back(quantile_row("best tokens", uncertainty.tokens, count));
+  if (uncertainty.regret.empty()) {
+    rows.push_back(quantile_row("FLOP", uncertainty.total_compute,
+                                [](double value) { return format_number(value, 3); }));
+  } else {
+    rows.push_back(quantile_row("best loss", uncertainty.loss, format_loss));
+    if (first.empty()) rows.push_back(quantile_row("regret", uncertainty.regret, rough));
+  }
+  print_table(rows, "  ");
+  const bool with_regret = first.empty() && !uncertainty.regret.empty();
+  print_wrapped(
+      "", std::string(with_regret ? "Regret is the loss that this plan gives away if a draw is the truth. "
+                                  : "") +
+              "These assume that the law's form holds out there.");
+}
+
+Json uncertainty_json(const Uncertainty& uncertainty) {
+  Json json{{"draws", uncertainty.draws},
+            {"feasible_share", uncertainty.feasible_share},
+            {"quantile", uncertainty.quantiles},
+            {"best_params_quantile", uncertainty.params},
+            {"best_tokens_quantile", uncertainty.tokens},
+            {"best_loss_quantile", uncertainty.loss}};
+  if (!uncertainty.total_compute.empty()) json["total_compute_quantile"] = uncertainty.total_compute;
+  if (!uncertainty.regret.empty()) json["regret_quantile"] = uncertainty.regret;
+  return json;
+}
+
 std::vector<std::string> cautions_for(const Solution& solution, const Law& law) {
   std::vector<std::string> cautions;
   if (!solution.feasible()) return cautions;

@@ -36,6 +36,11 @@ std::string tokens_text(const Solution& solution);
 /// The data, context and hardware that the study assumes.
 std::vector<std::string> assumptions_of(const Study& study);
 
+/// A table of quantiles under a heading, with `first` as its first row if that is not empty.
+void print_uncertainty(const Uncertainty& uncertainty, const Row& first = {});
+Json uncertainty_json(const Uncertainty& uncertainty);
+Row quantile_row(const std::string& name, const std::vector<double>& values, std::string (*format)(double));
+
 /// Why not to trust a solution under this law too far.
 std::vector<std::string> cautions_for(const Solution& solution, const Law& law);
 void print_notes(const std::vector<std::string>& notes);

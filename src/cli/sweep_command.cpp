@@ -95,6 +95,9 @@ Json summary_json(const Layout& layout, const SweepSummary& summary) {
                {"seconds", summary.seconds},
                {"checked", summary.checked},
                {"largest_compute", summary.largest_compute}});
+  if (summary.solving_seconds > 0)
+    json.update(
+        {{"solving_seconds", summary.solving_seconds}, {"selecting_seconds", summary.selecting_seconds}});
   for (std::size_t bit = 0; bit < status_names.size(); ++bit)
     json["status"][status_names[bit]] = summary.status_counts[bit];
   return json;
@@ -113,6 +116,8 @@ int run_sweep(const Invocation& invocation) {
   const bool quiet = flags.is_on("quiet");
   const bool json = flags.is_on("json");
   const Layout layout(study_of(settings, scenario_options() + cube_options()));
+  if (flags.has("draws") && !layout.study().uses_draws())
+    reject("--draws needs --quantiles or --keep-draws; add one, or leave --draws out");
   if (flags.is_on("dry-run")) {
     print_size(layout, json);
     return 0;

@@ -12,11 +12,7 @@ namespace {
 void validate_draws(const Study& study) {
   const char* flag = study.keep_draws ? "--keep-draws" : "--quantiles";
   for (const Law& law : study.laws) {
-    if (law.draws.empty()) {
-      reject(
-          "{}: the law {} has no bootstrap draws; make one that has with 'isoflop fit runs.csv -o law.toml'",
-          flag, in_quotes(law.name));
-    }
+    require_draws(law, flag);
     if (law.draws.size() != study.draw_count() || law.draws.size() > limits::draws) {
       reject("{}: every law needs the same number of draws, at most {}; take the first few with --draws",
              flag, limits::draws);
@@ -53,6 +49,12 @@ const ConstantKey& constant_key(std::string_view name) {
     names.emplace_back(key.name);
   }
   reject("{} is not a constant of a law; {}", in_quotes(name), suggest(name, names));
+}
+
+void require_draws(const Law& law, std::string_view flag) {
+  if (law.draws.empty())
+    reject("{}: the law {} has no bootstrap draws; make one that has with 'isoflop fit runs.csv -o law.toml'",
+           flag, in_quotes(law.name));
 }
 
 void validate(const Constants& constants) {

@@ -67,5 +67,6 @@ inline constexpr std::array<ConstantKey, 8> constant_keys{{
 const ConstantKey& constant_key(std::string_view name);
 
 void validate(const Constants& constants);
+void require_draws(const Law& law, std::string_view flag);
 
 }  // namespace isoflop

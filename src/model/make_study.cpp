@@ -128,6 +128,15 @@ std::vector<Law> laws_of(const Flags& flags) {
     }
   }
   if (laws.empty()) add(builtin_laws().front());
+  if (const auto draws = flags.whole("draws", 1, limits::draws)) {
+    for (Law& law : laws) {
+      require_draws(law, "--draws");
+      if (law.draws.size() < *draws)
+        reject("--draws: the law {} has only {}; refit it with --bootstrap {}", in_quotes(law.name),
+               law.draws.size(), *draws);
+      law.draws.resize(*draws);
+    }
+  }
   return laws;
 }
 
@@ -143,6 +152,9 @@ Study make_study(const Settings& settings) {
   Study study;
   study.settings = settings;
   study.laws = laws_of(flags);
+  if (const auto quantiles = flags.axis("quantiles"))
+    study.quantiles.assign(quantiles->values().begin(), quantiles->values().end());
+  study.keep_draws = flags.is_on("keep-draws");
   set_question(flags, economics, study);
   set_sizes(flags, study);
   study.unique_tokens = flags.axis("unique-tokens").value_or(study.unique_tokens);

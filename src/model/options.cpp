@@ -28,6 +28,9 @@ const Options& scenario_options() {
       {"aspect", "RATIO", "Width over depth, for --context [128]", model},
       {"within", "MARGIN", "How much worse 'nearly as good' is: loss, or share of cost [0.01]", model},
 
+      {"quantiles", "SHARES", "Quantiles over a fitted law's draws, as in 0.025,0.5,0.975", model},
+      {"draws", "N", "Use only the first N draws", model},
+
       {"gpu", "NAME|FLOP/S", "h100, a100, b200 and others, or a peak rate such as 989T", hardware},
       {"gpus", "COUNT", "How many", hardware},
       {"mfu", "SHARE", "Share of the peak that training reaches [0.4]", hardware},
@@ -56,6 +59,7 @@ Options scenario_options(std::initializer_list<std::string_view> names) {
 const Options& cube_options() {
   static const Options options{
       {"landscape", "", "Also store the loss or cost of every size", "Cube"},
+      {"keep-draws", "", "Also store the answer under every draw", "Cube"},
       {"with", "NAMES", "Also store epochs, tokens_per_param, training_compute, serving_compute, band or all",
        "Cube"},
   };

@@ -98,7 +98,10 @@ std::vector<Plan> plan(const Study& study) {
   require_one_scenario(study);
   std::vector<Plan> plans;
   plans.reserve(study.laws.size());
-  for (const Law& law : study.laws) plans.push_back(plan_of(study_of_law(study, law)));
+  for (const Law& law : study.laws) {
+    plans.push_back(plan_of(study_of_law(study, law)));
+    plans.back().uncertainty = uncertainty_of(study, law);
+  }
   return plans;
 }
 

@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include "model/law_terms.hpp"
 #include "model/limits.hpp"
 #include "plan/solve.hpp"
+#include "sweep/selection.hpp"
 
 namespace isoflop {
 namespace {
@@ -29,6 +31,19 @@ Prediction prediction_of(const Model& model, Study study) {
   return result;
 }
 
+std::vector<double> loss_quantiles(const Model& model, const Study& study, const Law& law,
+                                   const std::vector<double>& quantiles) {
+  std::vector<float> losses;
+  losses.reserve(law.draws.size());
+  for (Constants draw : law.draws) {
+    if (study.repeat_decay) draw.repeat_decay = study.repeat_decay->front();
+    losses.push_back(static_cast<float>(loss_of(draw, model, study.unique_tokens.front())));
+  }
+  std::vector<float> selected(quantiles.size());
+  QuantileSelector().select(losses, quantiles, selected.data(), 1);
+  return {selected.begin(), selected.end()};
+}
+
 }  // namespace
 
 std::vector<Prediction> predict(const Model& model, const Study& study) {
@@ -46,7 +61,13 @@ std::vector<Prediction> predict(const Model& model, const Study& study) {
 
   std::vector<Prediction> predictions;
   predictions.reserve(study.laws.size());
-  for (const Law& law : study.laws) predictions.push_back(prediction_of(model, study_of_law(training, law)));
+  for (const Law& law : study.laws) {
+    Prediction& prediction = predictions.emplace_back(prediction_of(model, study_of_law(training, law)));
+    training.goal = prediction.model.training_compute;
+    prediction.uncertainty = uncertainty_of(training, law);
+    if (prediction.uncertainty)
+      prediction.loss_quantiles = loss_quantiles(model, training, law, prediction.uncertainty->quantiles);
+  }
   return predictions;
 }
 

@@ -16,6 +16,9 @@ Solution solve(const Study& study);
 /// A given model in that scenario.
 Solution evaluate(const Study& study, const Model& model);
 
+/// The optimum of a study of one scenario under each of a law's draws; nothing if it has none.
+std::optional<Uncertainty> uncertainty_of(const Study& study, const Law& law);
+
 /// The same study with no bound on the size but the limits of --params.
 Study with_any_size(Study study);
 

@@ -6,6 +6,7 @@
 #include "simd/simd_kernels.hpp"
 #include "sweep/backend.hpp"
 #include "sweep/host_grid.hpp"
+#include "sweep/selection.hpp"
 
 namespace isoflop {
 namespace {
@@ -14,23 +15,75 @@ class CpuWorker final : public Worker {
  public:
   CpuWorker(const Layout& layout, const kernels::SimdKernels& simd, const kernels::Grid& grid,
             const Tile& largest)
-      : layout_(layout), simd_(simd), grid_(grid), bytes_(layout.bytes(largest)) {}
+      : layout_(layout), simd_(simd), grid_(grid), bytes_(layout.bytes(largest)) {
+    if (largest.landscape || grid.draw_count == 0) return;
+    plan_sizes_.resize(largest.box.scenarios());
+    plan_tokens_.resize(largest.box.scenarios());
+    draw_statuses_.resize(grid.draw_count);
+    draws_.status = draw_statuses_.data();
+    for (const Field field : draw_fields(grid.question))
+      draws_.columns[static_cast<int>(field)] = draw_values_.emplace_back(grid.draw_count).data();
+  }
 
   TileData compute(const Tile& tile) override {
     const TileData data{layout_, tile, bytes_.data()};
     if (tile.landscape) {
       simd_.landscape(grid_, tile.box, data.cells());
-    } else {
-      simd_.solve(grid_, tile.box, data.outputs(Layer::point));
+      return data;
     }
+    kernels::Outputs outputs = data.outputs(Layer::point);
+    if (grid_.draw_count > 0) {
+      outputs.plan_size = plan_sizes_.data();
+      outputs.plan_tokens = plan_tokens_.data();
+    }
+    simd_.solve(grid_, tile.box, outputs);
+    if (grid_.draw_count > 0) solve_draws(data);
     return data;
   }
 
  private:
+  /// One scenario at a time, so that its draws stay in the cache until they are reduced.
+  void solve_draws(const TileData& data) {
+    const std::uint32_t scenarios = data.tile.box.scenarios();
+    float* feasible_shares = data.outputs(Layer::point)[Field::feasible_share];
+    const kernels::Outputs quantiles = data.outputs(Layer::quantile);
+    const kernels::Outputs kept = data.outputs(Layer::draw);
+    for (std::uint32_t position = 0; position < scenarios; ++position) {
+      const Stopwatch solving;
+      simd_.solve_draws(grid_, scenario_at(grid_, data.tile.box, position), plan_sizes_[position],
+                        plan_tokens_[position], draws_);
+      solving_seconds += solving.seconds();
+
+      const Stopwatch selecting;
+      const auto infeasible =
+          static_cast<std::uint32_t>(std::ranges::count(draw_statuses_, status::infeasible));
+      feasible_shares[position] =
+          static_cast<float>(grid_.draw_count - infeasible) / static_cast<float>(grid_.draw_count);
+      const auto keep = [&](const auto* values, auto* column) {
+        for (std::size_t draw = 0; column != nullptr && draw < grid_.draw_count; ++draw)
+          column[(draw * scenarios) + position] = values[draw];
+      };
+      keep(draws_.status, kept.status);
+      for (const Field field : draw_fields(grid_.question)) {
+        keep(draws_[field], kept[field]);
+        if (grid_.quantile_count > 0)
+          selector_.select({draws_[field], grid_.draw_count}, layout_.study().quantiles,
+                           quantiles[field] + position, scenarios);
+      }
+      selecting_seconds += selecting.seconds();
+    }
+  }
+
   const Layout& layout_;
   const kernels::SimdKernels& simd_;
   const kernels::Grid& grid_;
   std::vector<std::byte> bytes_;
+  std::vector<double> plan_sizes_;
+  std::vector<double> plan_tokens_;
+  std::vector<std::vector<float>> draw_values_;
+  std::vector<std::int8_t> draw_statuses_;
+  kernels::Outputs draws_{};
+  QuantileSelector selector_;
 };
 
 class CpuBackend final : public Backend {

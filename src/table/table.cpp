@@ -112,8 +112,11 @@ Table parse_table(std::string_view text, const TableOptions& options) {
           "line {} has {} fields but the header has {}; put quotes round any value that holds the delimiter",
           reader.line(), fields.size(), table.header.size());
     }
-    // Files that were joined repeat their header.
-    if (fields == table.header ||
+    // Files that were joined repeat their header, and some rule a line under it.
+    const auto is_rule = [](const std::string& cell) {
+      return cell.find_first_not_of("-=:") == std::string::npos;
+    };
+    if (fields == table.header || std::ranges::all_of(fields, is_rule) ||
         !std::ranges::all_of(conditions, [&](const Condition& condition) { return condition.holds(fields); }))
       continue;
     table.lines.push_back(reader.line());

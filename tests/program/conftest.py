@@ -12,6 +12,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ISOFLOP_BUILD", ROOT / "build")).resolve()
 PROGRAM = str(BUILD / "isoflop")
+RUNS = ROOT / "examples/runs.csv"
 
 
 def command(arguments: str) -> list[str]:
@@ -48,3 +49,10 @@ def files() -> list[str]:
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def law() -> str:
+    """A law file with 200 draws."""
+    isoflop(f"fit {RUNS} -o law.toml --bootstrap 200")
+    return "law.toml"
