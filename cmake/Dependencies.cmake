@@ -16,8 +16,10 @@ target_link_libraries(isoflop_headers INTERFACE fmt::fmt-header-only nlohmann_js
 target_include_directories(isoflop_headers SYSTEM INTERFACE ${HDF5_INCLUDE_DIRS} ${OPENSSL_INCLUDE_DIR} ${DEFLATE_INCLUDE_DIR}
                            $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
 
-# What is linked. Debian's shared HDF5 loads three dozen libraries, which takes longer than most sweeps.
-set(ISOFLOP_LIBRARIES ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} ${DEFLATE_LIBRARY} ${OPENSSL_CRYPTO_LIBRARY})
+# What the shared library links, and what programs do. Debian's shared HDF5 loads three dozen libraries,
+# which takes longer than most sweeps.
+set(ISOFLOP_SHARED_DEPENDENCIES ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} ${DEFLATE_LIBRARY} ${OPENSSL_CRYPTO_LIBRARY} Threads::Threads)
+set(ISOFLOP_LIBRARIES ${ISOFLOP_SHARED_DEPENDENCIES})
 if(ISOFLOP_STATIC)
   list(GET HDF5_C_LIBRARIES 0 shared_hdf5)
   cmake_path(GET shared_hdf5 PARENT_PATH hdf5_folder)
@@ -31,7 +33,14 @@ if(ISOFLOP_STATIC)
     list(APPEND archives ${ISOFLOP_ARCHIVE_${name}})
   endforeach()
   if(NOT archives MATCHES NOTFOUND)
-    set(ISOFLOP_LIBRARIES ${archives} ${CMAKE_DL_LIBS} -static-libstdc++ -static-libgcc)
+    set(ISOFLOP_LIBRARIES ${archives} ${CMAKE_DL_LIBS} Threads::Threads -static-libstdc++ -static-libgcc)
   endif()
 endif()
-list(APPEND ISOFLOP_LIBRARIES Threads::Threads)
+
+if(ISOFLOP_MPI OR ISOFLOP_TESTS)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+  if(ISOFLOP_MPI AND NOT MPI_CXX_FOUND)
+    message(FATAL_ERROR "ISOFLOP_MPI is on, but no MPI was found; install one, such as libopenmpi-dev")
+  endif()
+endif()

@@ -13,8 +13,13 @@ target_link_libraries(isoflop_test_cases PUBLIC isoflop_internal isoflop_headers
 target_compile_options(isoflop_test_cases PRIVATE -O1)
 
 add_executable(isoflop-tests)
-target_link_libraries(isoflop-tests PRIVATE isoflop_test_cases isoflop)
+target_link_libraries(isoflop-tests PRIVATE isoflop_test_cases isoflop_static)
 add_test(NAME library COMMAND isoflop-tests)
+
+# The program as ISOFLOP_MPI builds it, whether or not that is on.
+if(MPI_CXX_FOUND)
+  add_program(isoflop-with-mpi ON)
+endif()
 
 # The same cases again, with the CUDA backend's own source compiled for the host.
 if(ISOFLOP_HAS_CUDA)

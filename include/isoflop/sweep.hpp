@@ -14,6 +14,8 @@
 
 namespace isoflop {
 
+class Team;
+
 struct SweepOptions {
   std::string backend = "auto";  ///< auto, cuda, cpu or reference.
   std::string simd;              ///< One of simd_widths(); the widest if empty.
@@ -24,6 +26,7 @@ struct SweepOptions {
   std::string command;  ///< Recorded in the cube.
   /// Told the share of the work that is done, by one thread at a time. Throwing cancels the sweep.
   std::function<void(double)> progress;
+  Team* team = nullptr;  ///< Set by the program when it runs under MPI.
 };
 
 struct SweepSummary {

@@ -32,8 +32,7 @@ void swap_pending(const char* from, const char* to) {
 }
 
 [[noreturn]] void reject_existing(const fs::path& path) {
-  reject("{} already exists; add --force to replace it, or choose another --output",
-         in_quotes(path.string()));
+  reject("{} already exists; add --force to replace it, or choose another name", in_quotes(path.string()));
 }
 
 /// A link is written through, as a shell would.
@@ -41,7 +40,7 @@ fs::path resolved(const fs::path& path) {
   std::error_code error;
   fs::path target = path.empty() ? path : fs::weakly_canonical(fs::absolute(path), error);
   if (error || !target.has_filename())
-    reject("--output: {} is not a usable file name", in_quotes(path.string()));
+    reject("the output {} is not a usable file name", in_quotes(path.string()));
   return target;
 }
 
@@ -51,17 +50,17 @@ std::uintmax_t check_output(const fs::path& path, bool force, const fs::path& in
   const fs::path target = resolved(path);
   if (fs::exists(target)) {
     if (!fs::is_regular_file(target))
-      reject("--output: {} is not a regular file; name a file to write", in_quotes(path.string()));
+      reject("the output {} is not a regular file; name a file to write", in_quotes(path.string()));
     std::error_code no_input;
     if (fs::equivalent(target, input, no_input))
-      reject("--output: {} is the input; name another file", in_quotes(path.string()));
+      reject("the output {} is the input; name another file", in_quotes(path.string()));
     if (!force) reject_existing(path);
   }
   const fs::path folder = target.parent_path();
   if (!fs::is_directory(folder))
-    reject("--output: there is no folder {}; create it first", in_quotes(folder.string()));
+    reject("there is no folder {} for the output; create it first", in_quotes(folder.string()));
   if (access(folder.c_str(), W_OK) != 0)
-    reject("--output: cannot write in {}; choose another folder", in_quotes(folder.string()));
+    reject("cannot write in {}; choose another folder", in_quotes(folder.string()));
   return fs::space(folder).available;
 }
 

@@ -10,6 +10,7 @@
 #include <numeric>
 #include <system_error>
 
+#include "base/json.hpp"
 #include "base/numbers.hpp"
 
 namespace isoflop {
@@ -63,6 +64,8 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
   return fmt::format("{}", fmt::join(pieces, separator));
 }
+
+std::string as_utf8(const std::string& text) { return Json::parse(json_text(text)).get<std::string>(); }
 
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 200;

@@ -36,6 +36,9 @@ std::string with_dashes(std::string_view name);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& pieces, std::string_view separator = ", ");
 
+/// File names can be any bytes, but cubes, law files and pictures hold only UTF-8.
+std::string as_utf8(const std::string& text);
+
 /// A user's text in quotes, shortened and on one line.
 std::string in_quotes(std::string_view text);
 

@@ -5,14 +5,15 @@
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "launch/launch.hpp"
 #include "version.hpp"
 
 namespace isoflop::cli {
 namespace {
 
 std::vector<Command> commands() {
-  return {plan_command(), predict_command(), sweep_command(),  verify_command(),
-          fit_command(),  laws_command(),    devices_command()};
+  return {plan_command(), predict_command(), sweep_command(), show_command(), export_command(),
+          plot_command(), verify_command(),  fit_command(),   laws_command(), devices_command()};
 }
 
 /// The command as it would be pasted back into a shell.
@@ -59,6 +60,8 @@ void declare(CLI::App& app, const Command& command, Invocation& invocation) {
                                 : app.add_option(flags, CLI::callback_t(store), std::string(option.help))
                                       ->type_name(std::string(option.value))
                                       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    // A value in brackets may be left out.
+    if (option.value.starts_with('[')) declared->expected(0, 1);
     declared->group(std::string(option.group));
   }
 }
@@ -109,6 +112,13 @@ int run(const std::vector<std::string>& arguments) {
     if (const auto stray = subcommand->remaining(); !stray.empty()) reject_stray(stray.front(), command);
     if (command.file_required && invocation.file.empty())
       reject("name a file, as in: isoflop {} {}", command.name, command.example);
+    const bool writes = invocation.settings.contains("output") || invocation.settings.contains("plot");
+    if (const auto sign = launch::sign_of_other_ranks(); sign && writes && command.name != "sweep") {
+      reject(
+          "this was started as several ranks ({}), which would all write one file; only 'sweep' shares its "
+          "work, so start one",
+          *sign);
+    }
     return command.run(invocation);
   }
   fmt::print(stderr, "{}", app.help());

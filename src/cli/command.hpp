@@ -3,8 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "base/json.hpp"
 #include "model/options.hpp"
+
+namespace isoflop {
+class CubeReader;
+class Slice;
+}  // namespace isoflop
 
 namespace isoflop::cli {
 
@@ -29,6 +33,9 @@ Command predict_command();
 Command sweep_command();
 Command verify_command();
 Command fit_command();
+Command show_command();
+Command export_command();
+Command plot_command();
 Command laws_command();
 Command devices_command();
 
@@ -37,6 +44,12 @@ Settings settings_with_study_file(const Invocation& invocation);
 /// The study that the settings describe, with any doubt about it told on standard error.
 Study study_of(const Settings& settings, const Options& options);
 
+/// The slice that --at selects, with any nearest labels told on standard error.
+Slice slice_of(const CubeReader& cube, const Flags& flags);
+
+inline constexpr Option at_option{"at", "AXIS=LABEL",
+                                  "The nearest label, or a range as AXIS=LOW:HIGH; join several with commas",
+                                  "Options", true};
 inline constexpr Option json_option{"json", "", "Print one JSON object, in full precision"};
 inline constexpr Option threads_option{"threads", "N", "Threads to use [all cores]"};
 inline constexpr Option force_option{"force", "", "Replace the output file if it exists"};

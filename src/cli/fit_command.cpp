@@ -5,7 +5,9 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/fit_report.hpp"
+#include "cli/picture.hpp"
 #include "cli/terminal.hpp"
+#include "plot/fit_figure.hpp"
 #include "table/columns.hpp"
 
 namespace isoflop::cli {
@@ -64,17 +66,21 @@ void reject_misplaced(const Flags& flags, const std::string& method) {
   only_for({"budget-tolerance"}, method == "isoflop", "--method isoflop");
 }
 
-void report_isoflop(const Runs& runs, const Flags& flags, FitOptions options, FitReport& report) {
-  report.add(fit_isoflop(runs, options, flags.number("budget-tolerance", {1e-9, 1}).value_or(0.05)), true);
+plot::Figure report_isoflop(const Runs& runs, const Flags& flags, FitOptions options, FitReport& report) {
+  const AllocationFit fit =
+      fit_isoflop(runs, options, flags.number("budget-tolerance", {1e-9, 1}).value_or(0.05));
+  report.add(fit, true);
   options.bootstrap = 0;
   try {
     report.compare(fit_law(runs, options));
   } catch (const InputError& error) {
     report.say(fmt::format("There is no parametric answer to set beside it, as {}.", error.what()));
   }
+  return plot::fit_figure(runs, fit);
 }
 
-void report_power(const Runs& runs, const Flags& flags, const FitOptions& options, FitReport& report) {
+plot::Figure report_power(const Runs& runs, const Flags& flags, const FitOptions& options,
+                          FitReport& report) {
   // Compute if the table gives it or both its factors, or else the one that it has.
   std::vector<std::string> choices{"compute", "params", "tokens"};
   if (std::isnan(runs.rows.front().compute))
@@ -84,7 +90,9 @@ void report_power(const Runs& runs, const Flags& flags, const FitOptions& option
       {"compute", &Run::compute}, {"params", &Run::params}, {"tokens", &Run::tokens}};
   const double at =
       flags.number("at", {1, 1e40}).value_or(against == "compute" ? options.compute : not_a_number);
-  report.add(fit_power(runs, members.at(against), !flags.is_on("no-floor"), at, options), against, at);
+  const PowerFit fit = fit_power(runs, members.at(against), !flags.is_on("no-floor"), at, options);
+  report.add(fit, against, at);
+  return plot::fit_figure(runs, fit, members.at(against), against);
 }
 
 int run_fit(const Invocation& invocation) {
@@ -95,22 +103,35 @@ int run_fit(const Invocation& invocation) {
   const bool force = flags.is_on("force");
   const auto output = flags.text("output");
   if (output) check_output(*output, force, invocation.file);
+  std::optional<Picture> picture;
+  if (const auto path = invocation.settings.find("plot"); path != invocation.settings.end()) {
+    if (path->second.empty() && flags.is_on("json"))
+      reject("--plot would mix with --json on standard output; give it a file name");
+    picture.emplace("--plot", path->second, force, invocation.file);
+  }
 
   const Runs runs = read_runs(invocation.file, table_options(flags));
   // Even with --quiet: these are about rows that were left out or may be misread.
   for (const std::string& note : runs.notes) print_note(note);
   FitReport report(method, runs, options);
+  std::optional<LawFit> law;
+  plot::Figure figure;
   if (method == "parametric") {
-    const LawFit fit = fit_law(runs, options);
-    report.add(fit);
-    if (output) write_law(fit, runs, *output, force);
+    report.add(law.emplace(fit_law(runs, options)));
+    figure = plot::fit_figure(runs, *law);
   } else if (method == "isoflop") {
-    report_isoflop(runs, flags, options, report);
+    figure = report_isoflop(runs, flags, options, report);
   } else if (method == "envelope") {
-    report.add(fit_envelope(runs, options), false);
+    const AllocationFit fit = fit_envelope(runs, options);
+    report.add(fit, false);
+    figure = plot::fit_figure(runs, fit);
   } else {
-    report_power(runs, flags, options, report);
+    figure = report_power(runs, flags, options, report);
   }
+  // Drawn before anything is written, so that a missing gnuplot leaves nothing half done.
+  if (picture) picture->draw(figure);
+  if (law && output) write_law(*law, runs, *output, force);
+  if (picture) picture->deliver();
 
   if (flags.is_on("json")) {
     print_json(report.json());
@@ -134,6 +155,7 @@ Command fit_command() {
       "RUNS.csv",
       true,
       {{"output", "FILE", "The law file to write"},
+       {"plot", "[FILE]", "Draw the runs, the fit and the residuals [in the terminal]"},
        {"method", "NAME", "parametric, isoflop, envelope or power [parametric]"},
        {"compute", "FLOP", "The budget at which to report the allocation [1e25]"},
        {"bootstrap", "N", "Resamples, for errors and intervals; 0 for none [4000]"},

@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
-#include "cube/format.hpp"
+#include "model/study_json.hpp"
 #include "sweep/backend.hpp"
 
 namespace isoflop::cli {
@@ -32,7 +32,7 @@ int run_laws(const Invocation& invocation) {
   const std::vector<Law> laws = flags.has("law") ? laws_of(flags) : builtin_laws();
   if (flags.is_on("json")) {
     Json json;
-    for (const Law& law : laws) json["laws"].push_back(law_to_json(law, 0));
+    for (const Law& law : laws) json["laws"].push_back(Json::parse(law_to_json(law, 0)));
     print_json(json);
     return 0;
   }

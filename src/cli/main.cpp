@@ -8,6 +8,7 @@
 #include "base/pending_file.hpp"
 #include "base/text.hpp"
 #include "cli/arguments.hpp"
+#include "launch/launch.hpp"
 
 namespace {
 
@@ -33,22 +34,25 @@ int fail(std::string message, int status) {
   return status;
 }
 
+int exit_status_of(const std::vector<std::string>& arguments) try {
+  const int status = isoflop::cli::run(arguments);
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) return fail("cannot write to standard output", 1);
+  return status;
+} catch (const isoflop::InputError& error) {
+  return fail(error.what(), 2);
+} catch (const std::bad_alloc&) {
+  return fail("out of memory", 1);
+} catch (const std::exception& error) {
+  return fail(error.what(), 1);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   // After a failed close, HDF5 1.10 crashes in its own exit handler.
   H5dont_atexit();
   handle_signals();
-  try {
-    const int status = isoflop::cli::run({argv, argv + argc});
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-      return fail("cannot write to standard output", 1);
-    return status;
-  } catch (const isoflop::InputError& error) {
-    return fail(error.what(), 2);
-  } catch (const std::bad_alloc&) {
-    return fail("out of memory", 1);
-  } catch (const std::exception& error) {
-    return fail(error.what(), 1);
-  }
+  const int status = exit_status_of({argv, argv + argc});
+  isoflop::launch::leave_team(status);
+  return status;
 }

@@ -4,7 +4,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "cli/plan_report.hpp"
-#include "sweep/layout.hpp"
+#include "model/fields.hpp"
 
 namespace isoflop::cli {
 namespace {
@@ -126,14 +126,6 @@ void print_one(const Plan& plan, const Study& study) {
                                      is_budget(study) ? format_number(study.within) + " of the loss"
                                                       : format_percent(study.within) + " of the cost")});
   print_table(rows, "  ");
-}
-
-std::string status_text(int bits) {
-  std::vector<std::string> names;
-  for (std::size_t bit = 0; bit < status_names.size(); ++bit) {
-    if (((bits >> bit) & 1) != 0) names.emplace_back(status_names[bit]);
-  }
-  return join(names);
 }
 
 /// The cells that both comparisons have.

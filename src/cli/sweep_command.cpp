@@ -1,10 +1,12 @@
 #include <algorithm>
 
 #include "base/numbers.hpp"
+#include "base/pending_file.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "isoflop/sweep.hpp"
+#include "launch/launch.hpp"
 #include "sweep/layout.hpp"
 
 namespace isoflop::cli {
@@ -26,7 +28,7 @@ std::string scenarios_text(const Layout& layout) {
                      study.uses_draws() ? fmt::format(", under {} draws", study.draw_count()) : "");
 }
 
-std::string status_text(const SweepSummary& summary) {
+std::string status_counts_text(const SweepSummary& summary) {
   std::vector<std::string> parts;
   parts.reserve(status_names.size());
   for (std::size_t bit = 0; bit < status_names.size(); ++bit) {
@@ -56,7 +58,7 @@ void print_summary(const Layout& layout, const SweepSummary& summary, const std:
                            format_count(static_cast<double>(summary.scenarios) / summary.seconds, 3))},
       {"checked", fmt::format("{} samples agree with the reference",
                               format_grouped(static_cast<double>(summary.checked)))},
-      {"status", status_text(summary)}};
+      {"status", status_counts_text(summary)}};
   for (const Law& law : layout.study().laws)
     rows.push_back(
         {&law == layout.study().laws.data() ? "reach" : "", reach_text(law, summary.largest_compute)});
@@ -104,27 +106,32 @@ Json summary_json(const Layout& layout, const SweepSummary& summary) {
 }
 
 int run_sweep(const Invocation& invocation) {
+  // First of all, so that any error from here on ends every rank.
+  SweepOptions options;
+  options.team = launch::join_team();
+  const bool speaks = options.team == nullptr || options.team->everywhere.rank == 0;
   const Settings settings = settings_with_study_file(invocation);
   const Flags flags(settings);
-  SweepOptions options;
   options.backend = flags.choice("backend", {"auto", "cuda", "cpu", "reference"});
   options.simd = lowercase(flags.text("simd").value_or(""));
   options.threads = threads_of(flags);
   options.tile_size = flags.whole("tile-size", 1, 1 << 24).value_or(0);
   options.force = flags.is_on("force");
   options.command = invocation.command_line;
-  const bool quiet = flags.is_on("quiet");
-  const bool json = flags.is_on("json");
+  options.compress = flags.is_on("compress");
+  const bool quiet = flags.is_on("quiet") || !speaks;
+  const bool json = flags.is_on("json") && speaks;
   const Layout layout(study_of(settings, scenario_options() + cube_options()));
   if (flags.has("draws") && !layout.study().uses_draws())
     reject("--draws needs --quantiles or --keep-draws; add one, or leave --draws out");
   if (flags.is_on("dry-run")) {
-    print_size(layout, json);
+    if (speaks) print_size(layout, json);
     return 0;
   }
 
   const auto path = flags.text("output");
   if (!path) reject("--output is missing; name the cube, as in -o study.h5");
+  if (speaks) check_output(*path, options.force, invocation.file);
   const SweepSummary summary = [&] {
     ProgressLine progress(static_cast<double>(layout.scenarios()));
     if (!quiet) options.progress = [&](double done) { progress.update(done); };
@@ -142,6 +149,7 @@ int run_sweep(const Invocation& invocation) {
 
 Command sweep_command() {
   const Options own{{"output", "FILE", "The cube to write", "Cube"},
+                    {"compress", "", "Shuffle and deflate, which every HDF5 reader can undo", "Cube"},
                     {"dry-run", "", "Print the shape and size, and do nothing", "Cube"},
                     {"backend", "NAME", "auto, cuda, cpu or reference [auto]"},
                     {"simd", "NAME", "The CPU's instruction set, as 'devices' lists them [the widest]"},

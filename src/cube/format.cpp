@@ -1,39 +1,7 @@
 #include "cube/format.hpp"
 
-#include "base/json.hpp"
-#include "base/text.hpp"
-#include "model/limits.hpp"
-
 namespace isoflop {
 namespace {
-
-// JSON has no infinity, so it is written as null.
-double number_from(const Json& json) { return json.is_null() ? infinity : json.get<double>(); }
-Interval interval_from(const Json& json) { return {json.at(0), json.at(1)}; }
-Axis axis_from(const Json& json) { return Axis::parse(json.get<std::string>()); }
-
-Law law_from_json(const Json& json) {
-  Law law{.name = json.at("name"), .source = json.at("source"), .constants = {}, .fitted = {}, .draws = {}};
-  for (const ConstantKey& key : constant_keys) law.constants.*key.member = number_from(json.at(key.name));
-  if (json.contains("fitted")) {
-    const Json& fitted = json["fitted"];
-    law.fitted = {interval_from(fitted.at("params")), interval_from(fitted.at("tokens")),
-                  interval_from(fitted.at("compute"))};
-  }
-  law.draws.assign(std::min(json.at("draw_count").get<std::size_t>(), limits::draws + 1), law.constants);
-  for (const auto& [name, values] : json.at("draws").items()) {
-    const ConstantKey& key = constant_key(name);
-    for (std::size_t i = 0; i < law.draws.size(); ++i) law.draws[i].*key.member = number_from(values.at(i));
-  }
-  return law;
-}
-
-Field field_named(const std::string& name) {
-  for (int number = 0; number < field_count; ++number) {
-    if (describe(static_cast<Field>(number)).name == name) return static_cast<Field>(number);
-  }
-  reject("{} is not a variable", in_quotes(name));
-}
 
 Description describe_label(const std::string& name) {
   if (name == "days") return {"days", "d", "days of training"};
@@ -42,80 +10,6 @@ Description describe_label(const std::string& name) {
 }
 
 }  // namespace
-
-Json law_to_json(const Law& law, std::size_t draw_count) {
-  Json json{{"name", law.name}, {"source", law.source}};
-  for (const ConstantKey& key : constant_keys) json[key.name] = law.constants.*key.member;
-  if (const auto& fitted = law.fitted) {
-    json["fitted"] = {{"params", {fitted->params.low, fitted->params.high}},
-                      {"tokens", {fitted->tokens.low, fitted->tokens.high}},
-                      {"compute", {fitted->compute.low, fitted->compute.high}}};
-  }
-  json["draw_count"] = draw_count;
-  json["draws"] = Json::object();
-  for (const ConstantKey& key : constant_keys) {
-    std::vector<double> values(draw_count);
-    for (std::size_t i = 0; i < draw_count; ++i) values[i] = law.draws[i].*key.member;
-    if (values != std::vector(draw_count, law.constants.*key.member)) json["draws"][key.name] = values;
-  }
-  return json;
-}
-
-std::string study_to_json(const Study& study) {
-  const bool budget = study.question == Question::budget;
-  Json json{{"question", budget ? "budget" : "target"},
-            {budget ? "compute" : "target_loss", study.goal.text()},
-            {"unique_tokens", study.unique_tokens.text()},
-            {"max_epochs", study.max_epochs.text()},
-            {"repeat_decay", study.repeat_decay ? Json(study.repeat_decay->text()) : Json()},
-            {"inference_tokens", study.inference_tokens.text()},
-            {"context", study.context.text()},
-            {"aspect", study.aspect},
-            {"params", study.params.text()},
-            {"refine", study.refines()},
-            {"landscape", study.landscape},
-            {"derived", Json::array()},
-            {"within", study.within},
-            {"quantiles", study.quantiles},
-            {"keep_draws", study.keep_draws},
-            {"settings", study.settings}};
-  for (const Field field : study.derived) json["derived"].push_back(describe(field).name);
-  if (study.match) json["match"] = {{"params", study.match->params}, {"tokens", study.match->tokens}};
-  if (study.label) json["label"] = {{"name", study.label->name}, {"values", study.label->values.text()}};
-  for (const Law& law : study.laws) json["laws"].push_back(law_to_json(law, study.draw_count()));
-  return json_text(json);
-}
-
-Study study_from_json(const std::string& text) try {
-  const Json json = Json::parse(text);
-  Study study;
-  const bool budget = json.at("question") == "budget";
-  study.question = budget ? Question::budget : Question::target;
-  study.goal = axis_from(json.at(budget ? "compute" : "target_loss"));
-  study.unique_tokens = axis_from(json.at("unique_tokens"));
-  study.max_epochs = axis_from(json.at("max_epochs"));
-  if (!json.at("repeat_decay").is_null()) study.repeat_decay = axis_from(json["repeat_decay"]);
-  study.inference_tokens = axis_from(json.at("inference_tokens"));
-  study.context = axis_from(json.at("context"));
-  study.aspect = json.at("aspect");
-  study.params = axis_from(json.at("params"));
-  study.refine = json.at("refine");
-  study.landscape = json.at("landscape");
-  for (const Json& name : json.at("derived")) study.derived.push_back(field_named(name));
-  study.within = json.at("within");
-  json.at("quantiles").get_to(study.quantiles);
-  study.keep_draws = json.at("keep_draws");
-  json.at("settings").get_to(study.settings);
-  if (json.contains("label"))
-    study.label = BudgetLabel{json["label"].at("name"), axis_from(json["label"].at("values"))};
-  if (json.contains("match")) study.match = Model{json["match"].at("params"), json["match"].at("tokens")};
-  study.laws.clear();
-  for (const Json& law : json.at("laws")) study.laws.push_back(law_from_json(law));
-  validate(study);
-  return study;
-} catch (const Json::exception& error) {
-  reject("{}", error.what());
-}
 
 std::vector<Coordinate> coordinates_of(const Layout& layout) {
   const Study& study = layout.study();

@@ -4,18 +4,12 @@
 
 #include <string>
 
-#include "base/json.hpp"
 #include "cube/hdf5.hpp"
 #include "sweep/layout.hpp"
 
 namespace isoflop {
 
 inline constexpr int format_version = 1;
-
-Json law_to_json(const Law& law, std::size_t draw_count);
-/// The `study` attribute: JSON that holds every input.
-std::string study_to_json(const Study& study);
-Study study_from_json(const std::string& text);
 
 struct Coordinate {
   Description description;
@@ -38,8 +32,8 @@ inline hdf5::Shape shape_of(const std::vector<Extent>& extents, std::size_t Exte
   return shape;
 }
 
-inline hdf5::Selection select_tile(hid_t dataset, const std::vector<Extent>& extents) {
-  return hdf5::select(dataset, shape_of(extents, &Extent::start), shape_of(extents, &Extent::count));
+inline hdf5::Selection select_tile(hid_t dataset, const std::vector<Extent>& extents, hsize_t stride = 1) {
+  return hdf5::select(dataset, shape_of(extents, &Extent::start), shape_of(extents, &Extent::count), stride);
 }
 
 }  // namespace isoflop

@@ -62,11 +62,11 @@ Handle text_type() {
   return type;
 }
 
-Selection select(hid_t dataset, const Shape& start, const Shape& count) {
+Selection select(hid_t dataset, const Shape& start, const Shape& count, hsize_t stride) {
   Selection selection{Handle(H5Dget_space(dataset)), make_space(count)};
   if (!count.empty())
-    check(
-        H5Sselect_hyperslab(selection.in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+    check(H5Sselect_hyperslab(selection.in_file, H5S_SELECT_SET, start.data(),
+                              Shape(count.size(), stride).data(), count.data(), nullptr));
   return selection;
 }
 

@@ -72,7 +72,7 @@ struct Selection {
   Handle in_file;
   Handle in_memory;
 };
-Selection select(hid_t dataset, const Shape& start, const Shape& count);
+Selection select(hid_t dataset, const Shape& start, const Shape& count, hsize_t stride);
 
 void write_attribute(hid_t object, const char* name, hid_t type, const Shape& shape, const void* values);
 void write_attribute(hid_t object, const char* name, const std::string& text);

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "cube/format.hpp"
+#include "model/study_json.hpp"
 
 namespace isoflop {
 namespace {
@@ -23,14 +24,6 @@ Handle open_file(const std::filesystem::path& path) {
   check(H5Pset_file_locking(properties, false, true));
   check(H5Pset_sieve_buf_size(properties, 1024));
   return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, properties));
-}
-
-hdf5::Shape chunk_of(hid_t dataset) {
-  const Handle properties(H5Dget_create_plist(dataset));
-  if (H5Pget_layout(properties) != H5D_CHUNKED) return {};
-  hdf5::Shape chunk = hdf5::shape_of(dataset);
-  check(H5Pget_chunk(properties, static_cast<int>(chunk.size()), chunk.data()));
-  return chunk;
 }
 
 Handle open_dataset(hid_t file, const char* name, const hdf5::Shape& shape) {
@@ -77,13 +70,6 @@ std::string CubeReader::attribute(const char* name) const {
   return guarded([&] { return hdf5::read_text_attribute(file_, name); });
 }
 
-std::size_t CubeReader::chunk_size(const Variable& variable) const {
-  const hdf5::Shape chunk = guarded([&] { return chunk_of(dataset(variable)); });
-  std::size_t size = chunk.empty() ? 0 : 1;
-  for (const hsize_t count : chunk) size *= count;
-  return size / variable.layers;
-}
-
 void CubeReader::check_coordinates() const {
   for (const Coordinate& coordinate : coordinates_of(*layout_)) {
     std::vector<double> stored(coordinate.values.size());
@@ -102,26 +88,33 @@ void CubeReader::check_coordinates() const {
   }
 }
 
-void CubeReader::read(const Variable& variable, const Tile& tile, std::size_t first_layer, std::size_t layers,
-                      void* values) const {
+void CubeReader::read(const Variable& variable, const std::vector<Extent>& extents, std::size_t stride,
+                      hid_t type, void* values) const {
+  guarded([&] {
+    const hdf5::Selection selection = select_tile(dataset(variable), extents, stride);
+    check(H5Dread(dataset(variable), type, selection.in_memory, selection.in_file, H5P_DEFAULT, values));
+  });
+}
+
+std::vector<float> CubeReader::read(const Variable& variable, const Tile& tile, std::size_t first_layer,
+                                    std::size_t layers, std::size_t stride) const {
   std::vector<Extent> extents = layout_->extents(variable, tile);
   if (variable.layer != Layer::point) {
     Extent& layer = extents[layout_->study().laws.size() > 1 ? 1 : 0];
     layer.start = first_layer;
     layer.count = layers;
   }
-  guarded([&] {
-    const hdf5::Selection selection = select_tile(dataset(variable), extents);
-    check(H5Dread(dataset(variable), memory_type(variable), selection.in_memory, selection.in_file,
-                  H5P_DEFAULT, values));
-  });
+  std::vector<float> values(layers * volume(tile.box));
+  read(variable, extents, stride, H5T_NATIVE_FLOAT, values.data());
+  return values;
 }
 
 TileData CubeReader::read(const Tile& tile, std::vector<std::byte>& storage) const {
   storage.resize(layout_->bytes(tile));
   const TileData data{*layout_, tile, storage.data()};
   for (const Variable& variable : layout_->variables()) {
-    if (data.holds(variable)) read(variable, tile, 0, variable.layers, data.of(variable));
+    if (data.holds(variable))
+      read(variable, layout_->extents(variable, tile), 1, memory_type(variable), data.of(variable));
   }
   return data;
 }

@@ -15,18 +15,19 @@ class CubeReader {
 
   [[nodiscard]] const Layout& layout() const { return *layout_; }
   [[nodiscard]] std::string attribute(const char* name) const;
-  /// How many values a chunk of this variable holds in each layer; 0 if it is not chunked.
-  [[nodiscard]] std::size_t chunk_size(const Variable& variable) const;
   /// Throws unless the coordinates are those that the study describes.
   void check_coordinates() const;
 
-  /// Reads a tile of one variable, with the given layers of it, to `values`.
-  void read(const Variable& variable, const Tile& tile, std::size_t first_layer, std::size_t layers,
-            void* values) const;
+  /// Some layers of a tile of one variable, with a status as floats too. `stride` applies to each axis of the
+  /// tile that has several values.
+  [[nodiscard]] std::vector<float> read(const Variable& variable, const Tile& tile, std::size_t first_layer,
+                                        std::size_t layers, std::size_t stride = 1) const;
   /// Reads every variable of a tile into `storage`.
   TileData read(const Tile& tile, std::vector<std::byte>& storage) const;
 
  private:
+  void read(const Variable& variable, const std::vector<Extent>& extents, std::size_t stride, hid_t type,
+            void* values) const;
   template <class Work>
   auto guarded(Work work) const;
   [[nodiscard]] hid_t dataset(const Variable& variable) const {

@@ -25,9 +25,10 @@ SweepSummary sweep(const Study& study, const std::filesystem::path& cube, const 
   const Stopwatch stopwatch;
   validate(study);
   const Layout layout(study);
-  check_room(layout, cube, options);
+  if (options.team == nullptr || options.team->everywhere.rank == 0) check_room(layout, cube, options);
 
   Pipeline pipeline(layout, options);
+  if (!pipeline.is_writer()) return pipeline.run({});
   CubeWriter writer(layout, pipeline, cube, options);
   SweepSummary summary = pipeline.run([&](const TileData& data) { writer.write(data); });
   writer.commit();

@@ -2,10 +2,10 @@
 
 #include <hdf5_hl.h>
 
-#include "base/json.hpp"
 #include "base/text.hpp"
 #include "cube/chunk.hpp"
 #include "cube/format.hpp"
+#include "model/study_json.hpp"
 #include "version.hpp"
 
 namespace isoflop {
@@ -136,12 +136,8 @@ CubeWriter::Dataset CubeWriter::create(const Variable& variable, const Tile& lar
 }
 
 void CubeWriter::label(hid_t dataset, const Variable& variable) const {
-  const Description description = describe(variable.field);
-  constexpr std::array endings{"", ", as a quantile over draws", ", under each draw"};
-  hdf5::write_attribute(dataset, "units", description.units);
-  hdf5::write_attribute(
-      dataset, "long_name",
-      std::string(description.long_name) + endings[static_cast<std::size_t>(variable.layer)]);
+  hdf5::write_attribute(dataset, "units", describe(variable.field).units);
+  hdf5::write_attribute(dataset, "long_name", variable.long_name());
 
   std::vector<std::string> coordinates = other_coordinates_;
   if (!variable.is_landscape()) std::erase(coordinates, "params");

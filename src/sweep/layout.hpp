@@ -8,19 +8,10 @@
 #include <vector>
 
 #include "isoflop/study.hpp"
+#include "model/fields.hpp"
 #include "sweep/tiling.hpp"
 
 namespace isoflop {
-
-struct Description {
-  const char* name;
-  const char* units;
-  const char* long_name;
-};
-
-Description describe(Field field);
-inline constexpr std::array<const char*, 6> status_names{"infeasible",   "token_cap",  "smallest_size",
-                                                         "largest_size", "unreliable", "saturated"};
 
 /// What is solved for under each draw.
 inline std::array<Field, 4> draw_fields(Question question) {
@@ -37,6 +28,7 @@ struct Variable {
   Layer layer;
   std::size_t layers;  ///< How many quantiles or draws; 1 for a point.
 
+  [[nodiscard]] std::string long_name() const;
   [[nodiscard]] bool is_landscape() const { return field == Field::loss || field == Field::cost; }
   [[nodiscard]] std::size_t element_bytes() const { return field == Field::status ? 1 : sizeof(float); }
 };

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "base/threads.hpp"
+#include "model/study_json.hpp"
 #include "sweep/check.hpp"
 
 namespace isoflop {
@@ -31,8 +33,8 @@ std::uint64_t check_sample(const TileData& data, std::uint64_t number, std::uint
   return verdict.checked;
 }
 
-SweepSummary tally(const TileData& data) {
-  SweepSummary summary;
+Tally tally(const TileData& data) {
+  Tally summary{data.tile, {}, 0, 0, 0, 0};
   if (data.tile.landscape) return summary;
   const kernels::Outputs outputs = data.outputs(Layer::point);
   const std::size_t size = data.size();
@@ -55,7 +57,7 @@ SweepSummary tally(const TileData& data) {
   return summary;
 }
 
-void add(SweepSummary& total, const SweepSummary& part) {
+void add(SweepSummary& total, const Tally& part) {
   for (std::size_t bit = 0; bit < total.status_counts.size(); ++bit)
     total.status_counts[bit] += part.status_counts[bit];
   total.largest_compute = std::max(total.largest_compute, part.largest_compute);
@@ -66,18 +68,26 @@ void add(SweepSummary& total, const SweepSummary& part) {
 
 }  // namespace
 
-Pipeline::Pipeline(const Layout& layout, const SweepOptions& options) : layout_(layout), options_(options) {
-  auto [backend, reason] = choose_backend(layout, options, 0);
+Pipeline::Pipeline(const Layout& layout, SweepOptions options)
+    : layout_(layout), options_(std::move(options)) {
+  const Team::Place local = options_.team != nullptr ? options_.team->on_this_machine : Team::Place{};
+  // Ranks that the launcher has not pinned share out their machine's cores.
+  if (options_.threads == 0 && local.size > 1 && thread_count() == std::thread::hardware_concurrency())
+    options_.threads = std::max(1U, thread_count() / local.size);
+  if (options_.team != nullptr) place_ = options_.team->everywhere;
+  auto [backend, reason] = choose_backend(layout, options_, local.rank);
   backend_ = std::move(backend);
   appetite_ = backend_->appetite();
   // Compression is done by the workers, and wants every core even when a GPU computes.
-  if (options.compress)
-    appetite_ = {std::max(appetite_.workers, thread_count(options.threads)), 1 << 20, appetite_.solves,
+  if (options_.compress)
+    appetite_ = {std::max(appetite_.workers, thread_count(options_.threads)), 1 << 20, appetite_.solves,
                  appetite_.cells};
   capacity_ = {capacity(false), capacity(true)};
+  if (options_.team != nullptr) agree_with_team();
 
   summary_.backend = backend_->name();
   summary_.device = backend_->device();
+  if (place_.size > 1) summary_.device += ", on " + std::to_string(place_.size) + " ranks";
   summary_.reason = reason;
   summary_.scenarios = layout.scenarios();
   summary_.bytes = static_cast<std::uint64_t>(layout.total_bytes());
@@ -95,47 +105,99 @@ std::uint64_t Pipeline::capacity(bool landscape) const {
   const std::uint64_t cells = solves * layout_.study().params.size();
   capacity = std::min({capacity, appetite_.solves / solves, appetite_.cells / cells});
   // Small studies are still shared out, down to tiles that are a sixty-fourth of the usual work.
-  const std::uint64_t share = volume(layout_.whole(false)) / (std::uint64_t{4} * appetite_.workers);
+  const std::uint64_t share =
+      volume(layout_.whole(false)) / (std::uint64_t{4} * appetite_.workers * place_.size);
   return std::clamp(share, capacity / 64, capacity);
 }
 
-SweepSummary Pipeline::run(const Sink& sink) {
-  const Study& study = layout_.study();
-  // Rough costs of a scenario and of a stored cell, so that progress runs evenly.
-  const double optimum_cost =
-      static_cast<double>(1 + study.draw_count()) * (20 + static_cast<double>(study.params.size()) / 20);
-  const double total_cost = static_cast<double>(layout_.scenarios()) *
-                            (optimum_cost + (study.landscape ? static_cast<double>(study.params.size()) : 0));
+void Pipeline::agree_with_team() {
+  const std::uint64_t own_study = std::hash<std::string>{}(study_to_json(layout_.study()));
+  std::array<std::uint64_t, 3> agreed{capacity_[0], capacity_[1], own_study};
+  options_.team->broadcast(std::as_writable_bytes(std::span(agreed)));
+  if (agreed[2] != own_study)
+    throw std::runtime_error(
+        "this rank was given another study than rank 0; check that every machine sees the same files");
+  capacity_ = {agreed[0], agreed[1]};
+}
 
+void Pipeline::compute_own_tiles(const Deliver& deliver) {
+  const Study& study = layout_.study();
+  for (std::size_t law = 0; law < study.laws.size(); ++law) {
+    backend_->load(law);
+    for (const bool landscape : {false, true}) {
+      if (landscape && !study.landscape) continue;
+      const Tiling tiles = tiling(landscape);
+      run_tasks(appetite_.workers, (tiles.count() + place_.size - 1 - place_.rank) / place_.size, [&] {
+        return [&, worker =
+                       std::shared_ptr(backend_->make_worker(largest_tile(landscape)))](std::uint64_t turn) {
+          if (failed_) return;
+          const std::uint64_t number = (turn * place_.size) + place_.rank;
+          const TileData data = worker->compute({law, landscape, tiles[number]});
+          Tally part = tally(data);
+          part.checked = check_sample(data, number, tiles.count());
+          part.solving_seconds = std::exchange(worker->solving_seconds, 0);
+          part.selecting_seconds = std::exchange(worker->selecting_seconds, 0);
+          deliver(data, part);
+        };
+      });
+    }
+  }
+}
+
+void Pipeline::receive_other_tiles(const Deliver& deliver) {
+  const auto of_others = [&](bool landscape) {
+    return tiling(landscape).count() - ((tiling(landscape).count() + place_.size - 1) / place_.size);
+  };
+  std::uint64_t awaited =
+      layout_.study().laws.size() * (of_others(false) + (layout_.study().landscape ? of_others(true) : 0));
+  std::vector<std::byte> bytes;
+  Tally part{};
+  while (awaited > 0 && !failed_) {
+    if (options_.team->try_receive(std::as_writable_bytes(std::span(&part, 1)), bytes)) {
+      deliver({layout_, part.tile, bytes.data()}, part);
+      --awaited;
+    } else {
+      // A blocking receive would spin on a core that this rank's own workers need.
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+    }
+  }
+}
+
+SweepSummary Pipeline::run(const Sink& sink) {
+  if (!is_writer()) {
+    compute_own_tiles([&](const TileData& data, const Tally& part) {
+      options_.team->send(std::as_bytes(std::span(&part, 1)), {data.bytes, layout_.bytes(data.tile)});
+    });
+    return summary_;
+  }
+
+  // Rough costs of a scenario and of a stored cell, so that progress runs evenly.
+  const Study& study = layout_.study();
+  const auto sizes = static_cast<double>(study.params.size());
+  const double optimum_cost = static_cast<double>(1 + study.draw_count()) * (20 + sizes / 20);
+  const double total_cost =
+      static_cast<double>(layout_.scenarios()) * (optimum_cost + (study.landscape ? sizes : 0));
   SweepSummary total = summary_;
   double done_cost = 0;
   std::mutex mutex;
-  const auto finish = [&](const TileData& data, const SweepSummary& part) {
+  const Deliver deliver = [&](const TileData& data, const Tally& part) {
+    sink(data);
     const std::scoped_lock lock(mutex);
     add(total, part);
     done_cost += static_cast<double>(data.size()) * (data.tile.landscape ? 1 : optimum_cost);
     if (options_.progress) options_.progress(std::min(1.0, done_cost / total_cost));
   };
 
-  for (std::size_t law = 0; law < study.laws.size(); ++law) {
-    backend_->load(law);
-    for (const bool landscape : {false, true}) {
-      if (landscape && !study.landscape) continue;
-      const Tiling tiles = tiling(landscape);
-      run_tasks(appetite_.workers, tiles.count(), [&] {
-        return [&, worker = std::shared_ptr(backend_->make_worker(largest_tile(landscape)))](
-                   std::uint64_t number) {
-          const TileData data = worker->compute({law, landscape, tiles[number]});
-          SweepSummary part = tally(data);
-          part.checked = check_sample(data, number, tiles.count());
-          part.solving_seconds = std::exchange(worker->solving_seconds, 0);
-          part.selecting_seconds = std::exchange(worker->selecting_seconds, 0);
-          sink(data);
-          finish(data, part);
-        };
-      });
-    }
-  }
+  run_tasks(2, place_.size > 1 ? 2 : 1, [&] {
+    return [&](std::uint64_t duty) {
+      try {
+        duty == 0 ? compute_own_tiles(deliver) : receive_other_tiles(deliver);
+      } catch (...) {
+        failed_ = true;
+        throw;
+      }
+    };
+  });
   return total;
 }
 

@@ -13,6 +13,10 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ISOFLOP_BUILD", ROOT / "build")).resolve()
 PROGRAM = str(BUILD / "isoflop")
 RUNS = ROOT / "examples/runs.csv"
+DEMO = (
+    "--compute 1e20:1e28:161 --unique-tokens 1T,4T,16T --max-epochs 1,4,inf"
+    " --repeat-decay 5,15.4 --inference-tokens 0,1e10:1e15:51"
+)
 
 
 def command(arguments: str) -> list[str]:

@@ -6,12 +6,8 @@ import h5py
 import numpy as np
 import pytest
 import xarray as xr
-from conftest import answer, attempt, isoflop, refusal
+from conftest import DEMO, answer, attempt, isoflop, refusal
 
-STUDY = (
-    "--compute 1e20:1e28:161 --unique-tokens 1T,4T,16T --max-epochs 1,4,inf"
-    " --repeat-decay 5,15.4 --inference-tokens 0,1e10:1e15:51"
-)
 ENGINES = ["netcdf4", "h5netcdf"]
 SHAPES = [
     "--compute 1e23",
@@ -23,7 +19,7 @@ SHAPES = [
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_the_demo_study_opens_with_labels(engine: str) -> None:
-    summary = isoflop(f"sweep {STUDY} -o study.h5")
+    summary = isoflop(f"sweep {DEMO} -o study.h5")
     assert "150,696" in summary
     assert "770,000 times past" in summary
     with xr.open_dataset("study.h5", engine=engine) as cube:
@@ -69,14 +65,14 @@ def test_laws_keep_the_order_typed() -> None:
 def test_the_same_command_gives_the_same_bytes() -> None:
     contents = []
     for _ in range(2):
-        isoflop(f"sweep {STUDY} -o cube.h5 --force")
+        isoflop(f"sweep {DEMO} -o cube.h5 --force")
         contents.append(Path("cube.h5").read_bytes())
     assert contents[0] == contents[1]
 
 
 def test_verify_needs_only_the_file() -> None:
     Path("law.toml").write_text("E=1.5\nA=300\nalpha=0.3\nB=900\nbeta=0.33\ngamma=0.9\nexcess_decay=3")
-    isoflop(f"sweep {STUDY} --law law.toml -o cube.h5")
+    isoflop(f"sweep {DEMO} --law law.toml -o cube.h5")
     Path("law.toml").unlink()
     assert "worst error" in isoflop("verify cube.h5")
 
@@ -114,7 +110,7 @@ def test_verify_finds_a_value_where_there_should_be_none() -> None:
 
 
 def test_a_sample_reaches_the_corners_and_the_labels() -> None:
-    isoflop(f"sweep {STUDY} -o cube.h5")
+    isoflop(f"sweep {DEMO} -o cube.h5")
     with h5py.File("cube.h5", "r+") as file:
         file["best_loss"][-1, 0, -1, 0, -1] = np.nan
     assert "best_loss is nan" in refusal("verify cube.h5", status=1)

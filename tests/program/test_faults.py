@@ -45,7 +45,8 @@ def test_bad_input_is_named_before_any_work(arguments: str, words: str) -> None:
 
 
 @pytest.mark.parametrize(
-    ("output", "words"), [("", "--output"), ("-o no/cube.h5", "no folder"), ("-o . --force", "not a regular")]
+    ("output", "words"),
+    [("", "--output is missing"), ("-o no/cube.h5", "no folder"), ("-o . --force", "not a regular")],
 )
 def test_bad_output_is_named(output: str, words: str) -> None:
     assert words in refusal(f"sweep --compute 1e25 {output}")

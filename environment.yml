@@ -1,0 +1,19 @@
+# Everything that the build needs, for machines where you have no root. docs/install.md has the commands.
+name: isoflop
+channels:
+  - conda-forge
+dependencies:
+  - cxx-compiler
+  - c-compiler
+  - cmake
+  - make
+  - cli11
+  - eigen
+  - fmt
+  - hdf5
+  - libdeflate
+  - nlohmann_json
+  - openssl
+  - tomlplusplus
+  - xsimd
+  - gnuplot

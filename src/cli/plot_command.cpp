@@ -1,0 +1,40 @@
+#include "cli/command.hpp"
+#include "cli/picture.hpp"
+#include "plot/cube_figure.hpp"
+
+namespace isoflop::cli {
+namespace {
+
+int run_plot(const Invocation& invocation) {
+  const Flags flags(invocation.settings);
+  const auto text = [&](const char* name) { return flags.text(name).value_or(""); };
+  Picture picture("--output", text("output"), flags.is_on("force"), invocation.file);
+  const plot::Request request{flags.has("kind") ? flags.choice("kind", {"map", "curves", "profiles"}) : "",
+                              text("variable"), text("x"), text("y"), text("by")};
+  const CubeReader cube(invocation.file);
+  picture.draw(plot::cube_figure(cube, slice_of(cube, flags), request));
+  picture.deliver();
+  return 0;
+}
+
+}  // namespace
+
+Command plot_command() {
+  return {"plot",
+          "Draw a map, curves or IsoFLOP profiles of a cube",
+          "study.h5 --variable best_loss --at max_epochs=4 -o loss.png",
+          "CUBE",
+          true,
+          {{"output", "FILE", "A .png, .svg or .pdf, or a .gp for the gnuplot script [the terminal]"},
+           {"variable", "NAME", "[the landscape if there is one, or else best_params]"},
+           {"kind", "NAME", "map, curves or profiles [to suit the cube's shape]"},
+           {"x", "AXIS", "The horizontal axis"},
+           {"y", "AXIS", "A map's vertical axis"},
+           {"by", "AXIS", "Draw a curve for each of its labels, up to eight"},
+           at_option,
+           force_option,
+           quiet_option},
+          run_plot};
+}
+
+}  // namespace isoflop::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "cube/slice.hpp"
+#include "plot/chart.hpp"
+
+namespace isoflop::plot {
+
+/// What to draw of a cube. Whatever is left empty follows from its shape.
+struct Request {
+  std::string kind;  ///< map, curves or profiles
+  std::string variable;
+  std::string x;
+  std::string y;
+  std::string by;  ///< The axis with a curve for each label.
+};
+
+Figure cube_figure(const CubeReader& cube, const Slice& slice, const Request& request);
+
+}  // namespace isoflop::plot
