@@ -7,7 +7,10 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "base/threads.hpp"
+#include "isoflop/fit.hpp"
+#include "isoflop/plan.hpp"
 #include "isoflop/sweep.hpp"
+#include "isoflop/verify.hpp"
 
 namespace isoflop {
 namespace {
@@ -38,6 +41,7 @@ Json time_sweep(Settings settings) {
   Json json{{"seconds", summary.seconds},
             {"device", summary.device},
             {"scenarios", summary.scenarios},
+            {"cells", summary.scenarios * study.params.size()},
             {"solving_seconds", summary.solving_seconds},
             {"selecting_seconds", summary.selecting_seconds}};
   for (const char* name : {"best_loss", "total_compute", "best_loss_quantile"}) {
@@ -49,7 +53,19 @@ Json time_sweep(Settings settings) {
 
 Json time_job(const std::string& job, const Settings& settings) {
   if (job == "sweep") return time_sweep(settings);
-  reject("{} is not a job", in_quotes(job));
+  const Stopwatch stopwatch;
+  Json json;
+  if (job == "plan") {
+    json["best_loss"] = plan(make_study(settings)).front().best.loss;
+  } else if (job == "fit") {
+    json["objective"] = fit_law(read_runs(settings.at("runs"))).objective;
+  } else if (job == "verify") {
+    json["passed"] = verify(settings.at("cube")).passed();
+  } else {
+    reject("{} is not a job; choose sweep, plan, fit or verify", in_quotes(job));
+  }
+  json["seconds"] = stopwatch.seconds();
+  return json;
 }
 
 /// The best of a few runs after the first, which pays for start-up.

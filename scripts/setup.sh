@@ -34,8 +34,8 @@ install_python() {
   cp "$1" "$record"
 }
 
-# build FOLDER TARGET [CMAKE OPTION]...
+# build FOLDER "TARGET..." [CMAKE OPTION]...
 build() {
   cmake -B "$1" -DCMAKE_BUILD_TYPE=Release "${@:3}"
-  cmake --build "$1" --parallel "$(nproc)" --target "$2"
+  xargs cmake --build "$1" --parallel "$(nproc)" --target <<<"$2"
 }

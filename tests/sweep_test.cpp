@@ -74,6 +74,16 @@ TEST_P(EveryBackend, SeesAListedSizeThatFloat32CannotTellFromInfeasible) {
   EXPECT_TRUE(near(value(results, "best_tokens"), 1e8 / 3, 1e-5));
 }
 
+TEST_P(EveryBackend, FindsTheTokensWhenServingDwarfsTraining) {
+  // Solved in 60-digit arithmetic. Training takes 7e-10 of the cost.
+  const SweepResults results = run({{"law", "sardana"},
+                                    {"target-loss", "43.008"},
+                                    {"unique-tokens", "278.86"},
+                                    {"repeat-decay", "11.07"},
+                                    {"inference-tokens", "4e14"}});
+  EXPECT_TRUE(near(value(results, "best_tokens"), 94584.37323, 1e-6));
+}
+
 TEST_P(EveryBackend, ReportsTheSmallestSizeThatSaturates) {
   const Study study = make_study({{"law", "muennighoff"}, {"compute", "1e25"}, {"unique-tokens", "10B"}});
   const SweepResults results = run(study);
@@ -87,6 +97,16 @@ TEST_P(EveryBackend, ReportsTheSmallestSizeThatSaturates) {
   const double size = value(results, "best_params");
   EXPECT_LE(problem.run(size * 1.0001).objective, least * (1 + 1e-9));
   EXPECT_GT(problem.run(size * 0.9999).objective, least * (1 + 1e-9));
+}
+
+TEST_P(EveryBackend, BuildsNoWorthlessParametersForATarget) {
+  Study study = make_study({{"target-loss", "1.9:4:50"}});
+  const SweepResults undiscounted = run(study);
+  // The discount begins just where the undiscounted optimum is, so that does not move.
+  study.laws.front().constants.excess_decay = 0;
+  const SweepResults discounted = run(study);
+  for (std::size_t i = 0; i < study.goal.size(); ++i)
+    EXPECT_TRUE(near(value(discounted, "best_params", i), value(undiscounted, "best_params", i), 1e-6));
 }
 
 TEST_P(EveryBackend, SetsEachStatusBit) {

@@ -77,7 +77,9 @@ ISOFLOP_FN Point<Real> best_in_range(const Problem<Real>& p, const Grid& grid, c
   const Data<Real> data = data_of(p, tokens);
   const Real balanced = Ask::log_size_for(p, features, data.log_worth, lg(tokens + p.served));
   const auto at_smallest = tokens >= for_smallest || balanced <= smallest.log;
-  const auto at_largest = tokens <= for_largest || balanced >= largest.log;
+  // Once excess parameters are worthless, many sizes need the same tokens as the largest, so tokens alone
+  // cannot tell.
+  const auto at_largest = balanced >= select(tokens <= for_largest, largest.log - Real(1e-4), largest.log);
   Size<Real> size{};
   size.log = select(at_smallest, smallest.log, select(at_largest, largest.log, balanced));
   size.count = select(at_smallest, smallest.count, select(at_largest, largest.count, pow2(balanced)));

@@ -28,9 +28,11 @@ struct Target {
     Real log_size = (p.law.log_a - lg(room)) * reciprocal(p.law.alpha);
     if (features.excess) {
       const Real log_fresh = log_fresh_size(p, log_worth);
-      const Real ratio = amount_worth(pow2(log_size - log_fresh), excess_discount(p.law));
-      const Real discounted = select(ratio < Real(infinity), log_fresh + lg(ratio), ratio);
-      log_size = select(log_size > log_fresh, discounted, log_size);
+      // Only tokens that are enough for the largest size get here, so a worth past the discount's reach is
+      // rounding. By 36 decay constants, more parameters no longer change a double.
+      const Real used_up = mul_add(p.law.excess_decay, Real(36), Real(1));
+      const Real ratio = lesser(amount_worth(pow2(log_size - log_fresh), excess_discount(p.law)), used_up);
+      log_size = select(log_size > log_fresh, log_fresh + lg(ratio), log_size);
     }
     return select(room > Real(0), log_size, Real(infinity));
   }

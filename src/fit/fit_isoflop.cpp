@@ -12,7 +12,7 @@ namespace isoflop {
 namespace {
 
 /// The runs of one budget.
-struct Slice {
+struct Profile {
   struct Point {
     std::size_t row;
     double log_params;
@@ -60,27 +60,27 @@ struct Slice {
   }
 };
 
-std::vector<Slice> slices_of(std::span<const Run> rows, double tolerance) {
+std::vector<Profile> profiles_of(std::span<const Run> rows, double tolerance) {
   std::vector<std::size_t> order(rows.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t row) { return rows[row].compute; });
-  std::vector<Slice> slices;
+  std::vector<Profile> profiles;
   double first = 0;
   double previous = 0;
   for (const std::size_t row : order) {
     const Run& run = rows[row];
     // The second test stops a chain of small gaps from joining everything.
     if (run.compute > previous * (1 + tolerance) || run.compute > first * (1 + 3 * tolerance)) {
-      slices.emplace_back();
+      profiles.emplace_back();
       first = run.compute;
     }
     previous = run.compute;
-    Slice& slice = slices.back();
-    slice.points.push_back({row, std::log(run.params), std::log(run.tokens), run.loss});
-    slice.compute += (run.compute - slice.compute) / static_cast<double>(slice.points.size());
+    Profile& profile = profiles.back();
+    profile.points.push_back({row, std::log(run.params), std::log(run.tokens), run.loss});
+    profile.compute += (run.compute - profile.compute) / static_cast<double>(profile.points.size());
   }
-  for (Slice& slice : slices) std::ranges::stable_sort(slice.points, {}, &Slice::Point::log_params);
-  return slices;
+  for (Profile& profile : profiles) std::ranges::stable_sort(profile.points, {}, &Profile::Point::log_params);
+  return profiles;
 }
 
 }  // namespace
@@ -89,18 +89,18 @@ AllocationFit fit_isoflop(const Runs& runs, const FitOptions& options, double to
   require_sizes_and_tokens(runs);
   AllocationFit fit;
   AllocationLines lines;
-  std::vector<Slice> usable;
+  std::vector<Profile> usable;
   std::map<std::string, std::vector<std::string>> left_out;
   const Weights once(runs.rows.size(), 1);
-  for (Slice& slice : slices_of(runs.rows, tolerance)) {
-    const Slice::Vertex vertex = slice.vertex(once);
+  for (Profile& profile : profiles_of(runs.rows, tolerance)) {
+    const Profile::Vertex vertex = profile.vertex(once);
     if (vertex.fault != nullptr) {
-      left_out[vertex.fault].push_back(format_number(slice.compute, 3));
+      left_out[vertex.fault].push_back(format_number(profile.compute, 3));
       continue;
     }
     lines.add(vertex.run);
     fit.optima.push_back(vertex.run);
-    usable.push_back(std::move(slice));
+    usable.push_back(std::move(profile));
   }
   for (const auto& [fault, budgets] : left_out)
     fit.notes.push_back(fmt::format("Left out ({}): {} FLOP.", fault, join(budgets)));
@@ -114,8 +114,8 @@ AllocationFit fit_isoflop(const Runs& runs, const FitOptions& options, double to
 
   const auto estimator = [&](std::size_t /*number*/, const Weights& weights) {
     AllocationLines resampled;
-    for (const Slice& slice : usable) {
-      if (const Slice::Vertex vertex = slice.vertex(weights); vertex.fault == nullptr)
+    for (const Profile& profile : usable) {
+      if (const Profile::Vertex vertex = profile.vertex(weights); vertex.fault == nullptr)
         resampled.add(vertex.run);
     }
     return values_of(resampled.estimates(options.compute));

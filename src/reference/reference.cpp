@@ -15,11 +15,13 @@ Dual worth(Dual x, Dual fresh, double decay) {
 
 Dual size_part(const Case& c, Dual params, Dual seen) {
   const Constants& law = c.law;
-  if (law.excess_decay < infinity) {
-    const Dual fresh = pow(law.alpha * law.A / (law.beta * law.B) * pow(seen, law.beta), 1 / law.alpha);
-    params = worth(params, fresh, law.excess_decay);
-  }
-  return law.A * pow(params, -law.alpha);
+  const Dual undiscounted = law.A * pow(params, -law.alpha);
+  if (law.excess_decay == infinity) return undiscounted;
+  // The size at which the excess begins can be outside a double's range, but its own term cannot.
+  const Dual at_fresh = law.beta * law.B / law.alpha * pow(seen, -law.beta);
+  if (undiscounted.value >= at_fresh.value) return undiscounted;
+  const Dual ratio = min(1e100, pow(at_fresh / undiscounted, 1 / law.alpha));
+  return at_fresh * pow(worth(ratio, 1, law.excess_decay), -law.alpha);
 }
 
 /// The loss is E + parts^gamma.
@@ -80,6 +82,16 @@ double needed_tokens(const Case& c, double params) {
   return bisect(low, high, falls_short).high;
 }
 
+/// Whether a larger model would reach the same loss for less.
+bool is_too_small(const Case& c, double size, double tokens) {
+  const Dual params(size, size);
+  const Dual more_tokens(tokens, tokens);
+  const auto cost = [&](Dual n, Dual d) { return per_token(c, n) * (d + c.scenario.inference_tokens / 3); };
+  // Parameters lower the loss by more for each FLOP than tokens do.
+  return parts(c, params, tokens).slope * cost(size, more_tokens).slope <
+         parts(c, size, more_tokens).slope * cost(params, tokens).slope;
+}
+
 /// Whether the optimum lies at a larger size.
 bool larger_is_better(const Case& c, double size) {
   const Dual params(size, size);
@@ -90,16 +102,26 @@ bool larger_is_better(const Case& c, double size) {
   const double tokens = needed_tokens(c, size);
   if (tokens > c.token_cap()) return true;
   if (tokens <= 1) return false;
-  // Along the target, tokens fall as fast as keeps the loss where it is.
-  const double change =
-      -tokens * (parts(c, params, tokens).slope / parts(c, size, Dual(tokens, tokens)).slope);
-  return (per_token(c, params) * (Dual(tokens, change) + c.scenario.inference_tokens / 3)).slope < 0;
+  return is_too_small(c, size, tokens);
 }
 
 Run with_tokens(const Case& c, double params, double tokens) {
   if (!(tokens >= 1 && tokens <= c.token_cap())) return {};
   const double cost = c.flop_per_token(params) * (tokens + c.scenario.inference_tokens / 3);
   return {params, tokens, c.question == Question::budget ? c.loss(params, tokens) : cost};
+}
+
+/// When serving takes nearly everything, one bit of the size spans a wide range of tokens, so those are
+/// searched in their own right. The result stands if it still meets the budget or the target.
+Run with_tokens_resolved(const Case& c, const Run& run) {
+  if (!(run.tokens < 1e-5 * c.scenario.inference_tokens)) return run;
+  const auto too_few = [&](double tokens) { return !is_too_small(c, run.params, tokens); };
+  const double cap = c.token_cap();
+  const double tokens = too_few(cap) ? cap : bisect(1, cap, too_few).low;
+  const double met = c.question == Question::budget
+                         ? c.flop_per_token(run.params) * (tokens + c.scenario.inference_tokens / 3)
+                         : c.loss(run.params, tokens);
+  return std::abs((met / c.scenario.goal) - 1) < 1e-13 ? with_tokens(c, run.params, tokens) : run;
 }
 
 Run least_run(const Case& c) {
@@ -113,11 +135,11 @@ Run least_run(const Case& c) {
   if (!grows(c.sizes.front())) return c.run(c.sizes.front());
   if (grows(c.sizes.back())) return c.run(c.sizes.back());
   const auto [low, high] = bisect(c.sizes.front(), c.sizes.back(), grows);
-  if (c.question == Question::budget) return c.run(low);
+  if (c.question == Question::budget) return with_tokens_resolved(c, c.run(low));
   // The optimum is on the cap if a size that is smaller by one bit would need more.
-  const double just_under = needed_tokens(c, low);
-  const bool capped = just_under > c.token_cap() && (just_under < infinity || c.scenario.repeat_decay == 0);
-  return capped ? with_tokens(c, high, c.token_cap()) : c.run(high);
+  const Run run = c.run(high);
+  const bool capped = needed_tokens(c, low) > c.token_cap() && run.tokens > 0.999 * c.token_cap();
+  return capped ? with_tokens(c, high, c.token_cap()) : with_tokens_resolved(c, run);
 }
 
 /// The smallest or the largest size whose objective is at most `limit`, as that of `inside` is.

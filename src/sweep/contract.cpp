@@ -53,8 +53,7 @@ bool is_ambiguous(const Expected& source) {
   return (best != sizes.begin() && as_good(*(best - 1))) || (best + 1 < sizes.end() && as_good(*(best + 1)));
 }
 
-/// How far the tokens move when the size moves in its last few bits. The reference searches over sizes,
-/// so it knows the tokens no better than this.
+/// How far the tokens move when the inputs move in their last few bits.
 double token_noise(const Expected& source) {
   const double training_share =
       source.optimum.tokens / (source.optimum.tokens + source.problem.scenario.inference_tokens / 3);

@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from conftest import RUNS, answer, attempt, files, isoflop, refusal
+from conftest import RUNS, answer, attempt, files, refusal
 
 PUBLIC = os.environ.get("ISOFLOP_RUNS_DIR")
 public_runs = pytest.mark.skipif(not PUBLIC, reason="ISOFLOP_RUNS_DIR does not name the public runs")

@@ -30,7 +30,8 @@ def mpirun(*groups: tuple[int, str]) -> subprocess.Popen[str]:
     [
         DEMO,
         "--compute 1e23",
-        "--target-loss 1.8:2.4:60 --law law.toml,./law.toml --quantiles 0.1,0.9 --keep-draws --landscape --compress",
+        "--target-loss 1.8:2.4:60 --law law.toml,./law.toml --quantiles 0.1,0.9"
+        " --keep-draws --landscape --compress",
     ],
 )
 @pytest.mark.usefixtures("law")

@@ -1,0 +1,155 @@
+"""Everything but plain sweeps. Each function checks its results, and gives rows of the table."""
+
+import json
+import math
+import random
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from harness import Harness, agree, duration, words_of
+from sweeps import DENSE, EXACT, with_draws
+
+HEADER = ["Feature", "Program", "C++ API", "Beside it"]
+Rows = Iterator[list[str]]
+
+
+def write_runs(path: Path, count: int) -> Path:
+    """Made-up runs that span and scatter as Chinchilla's do."""
+    rng, lines = random.Random(count), ["params,tokens,loss"]
+    for _ in range(count):
+        params = 6e7 * 250 ** rng.random()
+        tokens = 1e9 * 300 ** rng.random()
+        loss = (1.8172 + 482.01 / params**0.3478 + 2085.43 / tokens**0.3658) * math.exp(rng.gauss(0, 0.007))
+        lines.append(f"{params:.0f},{tokens:.0f},{loss:.6f}")
+    path.write_text("\n".join(lines))
+    return path
+
+
+def landscape(harness: Harness) -> Rows:
+    """Turn and turn about, as a disk's speed drifts."""
+    flags = DENSE | {"compute": "1e19:1e27:32", "landscape": "", "backend": harness.backend}
+    cube, ours, theirs = harness.disk / "cube.h5", [], []
+    dd = ["dd", "if=/dev/zero", f"of={cube}", "bs=4M", "count=256", "conv=fsync"]
+    for _ in range(4):
+        theirs.append(harness.time_process(dd, cube, least=1))
+        ours.append(harness.time_program("sweep", *words_of(flags), writes=cube, least=1))
+        harness.isoflop("verify", cube)
+    beside = f"dd conv=fsync {duration(min(theirs))}; {min(theirs) / min(ours):.0%} of its speed"
+    yield [
+        "landscape, 1 GiB to disk",
+        duration(min(ours)),
+        duration(harness.api("sweep", flags)["seconds"]),
+        beside,
+    ]
+    plain = cube.stat().st_size
+    seconds = harness.time_program("sweep", *words_of(flags), "--compress", writes=cube, least=1)
+    harness.isoflop("verify", cube)
+    yield ["the same, compressed", duration(seconds), "", f"{plain / cube.stat().st_size:.1f} times smaller"]
+    cube.unlink()
+
+
+def memory(harness: Harness) -> Rows:
+    cube = harness.disk / "cube.h5"
+    draws = with_draws(str(harness.memory / "law.toml"), 30) | {"keep-draws": ""}
+    studies = {
+        "520 MiB": EXACT | {"compute": "1e19:1e27:5120"},
+        "5.1 GiB": EXACT | {"compute": "1e19:1e27:51200"},
+    }
+    for name, flags in (studies | {"4,000 kept draws": draws}).items():
+        peak = harness.peak_mib("sweep", *words_of(flags), "--backend", harness.backend, "-o", cube)
+        cube.unlink()
+        yield [f"peak memory, cube of {name}", f"{peak:.0f} MiB", "", ""]
+
+
+def answers(harness: Harness) -> Rows:
+    scenario = {"compute": "1e27", "unique-tokens": "4T", "max-epochs": "4"}
+    agree(
+        json.loads(harness.isoflop("plan", *words_of(scenario), "--json"))["best_loss"],
+        1.863158,
+        "the model",
+        1e-6,
+    )
+    law = str(harness.memory / "law.toml")
+    for name, flags in {
+        "": scenario,
+        ", all laws": scenario | {"law": "all"},
+        ", 4,000 draws": scenario | {"law": law},
+    }.items():
+        seconds = harness.time_program("plan", *words_of(flags))
+        yield ["plan" + name, duration(seconds), duration(harness.api("plan", flags)["seconds"]), ""]
+    yield ["predict", duration(harness.time_program("predict", "--params", "8B", "--tokens", "15T")), "", ""]
+
+
+def fits(harness: Harness) -> Rows:
+    for count in (240, 10_000, 100_000):
+        runs, beside = write_runs(harness.memory / "runs.csv", count), ""
+        ours = harness.api("fit", {"runs": str(runs)}) if count < 100_000 else None
+        seconds = harness.time_program("fit", runs, writes=harness.memory / "fit.toml", least=1)
+        if ours and count == 240:
+            theirs = harness.baseline("fit_baseline.py", runs, "--bootstrap", 4000)
+            agree(ours["objective"], theirs["objective"], "SciPy", 1e-6)
+            beside = f"SciPy {duration(theirs['seconds'])}; {theirs['seconds'] / seconds:.0f}x"
+        yield [
+            f"fit, {count:,} rows, 4,000 resamples",
+            duration(seconds),
+            duration(ours["seconds"]) if ours else "",
+            beside,
+        ]
+
+
+def reading(harness: Harness) -> Rows:
+    cube, table = harness.memory / "cube.h5", harness.memory / "table.csv"
+    seconds = harness.time_program("sweep", *words_of(EXACT), "--compress", writes=cube)
+    yield [
+        "exact, compressed",
+        duration(seconds),
+        "",
+        f"{13 * 4194304 / cube.stat().st_size:.1f} times smaller",
+    ]
+    harness.isoflop("sweep", *words_of(EXACT), "-o", cube, "--force")
+    seconds = harness.time_program("verify", cube)
+    yield [
+        "verify, a sample",
+        duration(seconds),
+        duration(harness.api("verify", {"cube": str(cube)})["seconds"]),
+        "",
+    ]
+    yield [
+        "verify --all, 4,194,304 scenarios",
+        duration(harness.time_program("verify", cube, "--all", least=1)),
+        "",
+        "",
+    ]
+    for kind, extra_lines in (("csv", 1), ("jsonl", 0)):
+        seconds = harness.time_program("export", cube, "--format", kind, writes=table, least=1)
+        with table.open("rb") as file:
+            agree(sum(1 for _ in file), 4194304 + extra_lines, "the cube", 0)
+        yield [f"export to {kind}, 4,194,304 rows", duration(seconds), "", ""]
+    table.unlink()
+    yield [
+        "plot, a map to PNG",
+        duration(harness.time_program("plot", cube, writes=harness.memory / "map.png")),
+        "",
+        "",
+    ]
+
+
+def large_cube(harness: Harness) -> Rows:
+    cube = harness.disk / "cube.h5"
+    axes = {"compute": "1e19:1e27:1001", "unique-tokens": "1e10:1e14:201", "inference-tokens": "1e9:1e14:257"}
+    seconds = harness.time_program("sweep", *words_of(EXACT | axes), writes=cube, least=1)
+    yield [f"sweep, {cube.stat().st_size / 2**30:.1f} GiB of optima to disk", duration(seconds), "", ""]
+    held = "max_epochs=4,repeat_decay=8"
+    commands = {
+        "show --at": ["show", cube, "--at", f"compute=1e25,unique_tokens=1T,inference_tokens=1T,{held}"],
+        "export compute by inference_tokens": ["export", cube, "--at", f"unique_tokens=1T,{held}"],
+        "export compute by unique_tokens": ["export", cube, "--at", f"inference_tokens=1T,{held}"],
+        "plot": ["plot", cube, "--y", "unique_tokens"],
+    }
+    for name, words in commands.items():
+        seconds = harness.time_program(*words)
+        yield [f"{name} on it", duration(seconds), "", f"peak {harness.peak_mib(*words):.0f} MiB"]
+    cube.unlink()
+
+
+ALL: list[Callable[[Harness], Rows]] = [landscape, memory, answers, fits, reading, large_cube]
