@@ -32,3 +32,9 @@ if(ISOFLOP_HAS_CUDA)
   target_link_libraries(isoflop-tests-cuda-on-host PRIVATE isoflop_test_cases ${ISOFLOP_LIBRARIES})
   add_test(NAME cuda-on-host COMMAND isoflop-tests-cuda-on-host --gtest_filter=*/cuda:Cuda*)
 endif()
+
+# Always compiled, so that it keeps up; linked only on request, as that takes clang's libFuzzer.
+add_library(isoflop_fuzz_target OBJECT fuzz/parsers.cpp)
+target_link_libraries(isoflop_fuzz_target PUBLIC isoflop_internal isoflop_headers)
+add_executable(isoflop-fuzz EXCLUDE_FROM_ALL)
+target_link_libraries(isoflop-fuzz PRIVATE isoflop_fuzz_target isoflop_static -fsanitize=fuzzer)

@@ -1,6 +1,7 @@
 #include "base/numbers.hpp"
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 
@@ -89,9 +90,12 @@ double round_to_12_digits(double value) {
     const double high = 1e22 * rest;
     return std::fma(x, high, x * std::fma(1e22, rest, -high));
   };
-  int exponent = static_cast<int>(std::floor(std::ilogb(value) * 0.30102999566398120)) - 11;
-  if (scaled(value, -exponent) >= 1e12) ++exponent;
-  return scaled(std::nearbyint(scaled(value, -exponent)), exponent);
+  // 78913 / 2^18 is log10(2), and adding 2^52 rounds to a whole number.
+  const int binary_exponent = static_cast<int>(std::bit_cast<std::uint64_t>(value) >> 52) - 1023;
+  int exponent = ((binary_exponent * 78913) >> 18) - 11;
+  double digits = scaled(value, -exponent);
+  if (digits >= 1e12) digits = scaled(value, -++exponent);
+  return scaled((digits + 0x1p52) - 0x1p52, exponent);
 }
 
 std::string format_number(double value, int digits) {

@@ -5,6 +5,7 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "base/threads.hpp"
 
 namespace isoflop {
 namespace {
@@ -55,17 +56,24 @@ void append_points(const Range& range, std::vector<double>& values) {
   const long double span = range.linear ? static_cast<long double>(range.high) - range.low
                                         : std::log(static_cast<long double>(range.high) / range.low);
   const long double ratio = range.linear ? 1 : std::exp(span / steps);
-  long double point = range.low;
-  for (std::size_t i = 0; i + 1 < range.count; ++i) {
-    const auto exact = [&] { return span * static_cast<long double>(i) / steps; };
-    if (range.linear) {
-      point = range.low + exact();
-    } else {
-      point = i % 256 == 0 ? range.low * std::exp(exact()) : point * ratio;
-    }
-    values.push_back(round_to_12_digits(static_cast<double>(point)));
-  }
-  values.push_back(round_to_12_digits(range.high));
+  values.resize(values.size() + range.count, round_to_12_digits(range.high));
+  const std::span<double> points = std::span(values).last(range.count).first(range.count - 1);
+
+  constexpr std::size_t block = 1 << 16;
+  run_tasks(thread_count(), (points.size() + block - 1) / block, [&] {
+    return [&](std::uint64_t number) {
+      long double point = 0;
+      for (std::size_t i = number * block; i < std::min(points.size(), (number + 1) * block); ++i) {
+        const auto along = [&] { return span * static_cast<long double>(i) / steps; };
+        if (range.linear) {
+          point = range.low + along();
+        } else {
+          point = i % 256 == 0 ? range.low * std::exp(along()) : point * ratio;
+        }
+        points[i] = round_to_12_digits(static_cast<double>(point));
+      }
+    };
+  });
 }
 
 }  // namespace
