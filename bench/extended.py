@@ -10,10 +10,10 @@ imports or compilation.
 """
 
 import argparse
+import importlib
 import json
 import math
 import time
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,8 @@ def read_laws(name: str, with_draws: bool) -> Any:
     """A row of constants for the law, or for each of its draws."""
     if name in LAWS:
         return np.array([LAWS[name]])
+    import tomllib  # Here, as a GPU box may have a Python without it.
+
     law = tomllib.loads(Path(name).read_text())
     values = law | law["draws"] if with_draws else law
     return np.column_stack(np.broadcast_arrays(*(values[key] for key in CONSTANTS)))
@@ -218,7 +220,9 @@ def main() -> None:
     parser.add_argument("--law", default="besiroglu")
     parser.add_argument("--quantiles", type=parse_axis)
     parser.add_argument("--no-refine", action="store_true")
-    parser.add_argument("--gpu", action="store_true", help="use slabs that fill a GPU")
+    parser.add_argument(
+        "--gpu", action="store_true", help="fail rather than run on the CPU, and use larger slabs"
+    )
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
 
@@ -229,9 +233,10 @@ def main() -> None:
     if (target and flags[1]) or (drawn and not refine):
         parser.error("targets need a law without an excess discount, and quantiles need refinement")
     axes = [args.target_loss if target else args.compute, *(getattr(args, name) for name in list(AXES)[1:-1])]
-    rows = np.stack(
-        [grid.ravel() for grid in np.meshgrid(*(axis.astype(f) for axis in axes), indexing="ij")], 1
-    )
+    grids = np.meshgrid(*(axis.astype(f) for axis in axes), indexing="ij", copy=False)
+    rows = np.stack(grids, -1).reshape(-1, len(axes))
+    if args.gpu and args.engine == "jax" and importlib.import_module("jax").default_backend() == "cpu":
+        parser.error("jax is not running on a GPU")
 
     job, quantile = (
         jax_job(flags, laws, sizes) if args.engine == "jax" else numba_job(args.engine, flags, laws, sizes)

@@ -45,10 +45,15 @@ class Harness:
     def on_gpu(self) -> bool:
         return self.backend == "cuda"
 
+    @property
+    def left(self) -> float:
+        return max(self.deadline - time.monotonic(), 0.001)
+
     def output(self, words: list[Any], env: Flags | None = None) -> str:
-        left = max(self.deadline - time.monotonic(), 0.001)
         text = [str(word) for word in words]
-        return subprocess.run(text, check=True, capture_output=True, text=True, timeout=left, env=env).stdout
+        return subprocess.run(
+            text, check=True, capture_output=True, text=True, timeout=self.left, env=env
+        ).stdout
 
     def isoflop(self, *words: Any) -> str:
         return self.output([self.build / "isoflop", *words])
@@ -56,16 +61,14 @@ class Harness:
     def time_process(self, words: list[Any], writes: Path | None = None, least: int = 3) -> float:
         """The best of several runs of a whole process. Removing its last output is not timed."""
         times: list[float] = []
+        command, quiet = [str(word) for word in words], subprocess.DEVNULL
+        # A timeout makes Python poll, which is too coarse for a CPU's short runs.
+        timeout = self.left if self.on_gpu else None
         while len(times) < least or (sum(times) < 1 and len(times) < 30):
             if writes:
                 writes.unlink(missing_ok=True)
             start = time.perf_counter()
-            subprocess.run(
-                [str(word) for word in words],
-                check=True,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-            )
+            subprocess.run(command, check=True, stdout=quiet, stderr=quiet, timeout=timeout)
             times.append(time.perf_counter() - start)
         return min(times)
 

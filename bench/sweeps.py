@@ -155,9 +155,9 @@ def run(harness: Harness, case: Case) -> list[str]:
         except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
             if not harness.on_gpu:
                 raise
-            texts.append(
-                f"{engine} SKIPPED ({str(error.stderr or 'out of time').strip().splitlines()[-1][:60]})"
-            )
+            failed = isinstance(error, subprocess.CalledProcessError)
+            reason = str(error.stderr or "killed").strip().splitlines()[-1] if failed else "out of time"
+            texts.append(f"{engine} SKIPPED ({reason[:60]})")
             continue
         for name in theirs.keys() & ours.keys() - {"seconds", "device", "scenarios"}:
             # Costs soar next to an unreachable target, where a float32 baseline is at its worst.

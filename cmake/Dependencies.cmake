@@ -33,7 +33,9 @@ if(ISOFLOP_STATIC)
     list(APPEND archives ${ISOFLOP_ARCHIVE_${name}})
   endforeach()
   if(NOT archives MATCHES NOTFOUND)
-    set(ISOFLOP_LIBRARIES ${archives} ${CMAKE_DL_LIBS} Threads::Threads -static-libstdc++ -static-libgcc)
+    # Dropping unused code also drops what needs the newest C library.
+    set(ISOFLOP_LIBRARIES ${archives} ${CMAKE_DL_LIBS} Threads::Threads -static-libstdc++ -static-libgcc
+        -Wl,--gc-sections)
   endif()
 endif()
 

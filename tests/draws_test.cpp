@@ -62,9 +62,9 @@ TEST_P(EveryBackend, TakesQuantilesOfTheFeasibleDraws) {
     for (const std::string name : {"best_params", "best_tokens", "best_loss",
                                    study.question == Question::budget ? "regret" : "total_compute"}) {
       for (std::size_t i = 0; i < scenarios; ++i) {
-        std::vector<double> values;
+        std::vector<double> values(draw_count);
         for (std::size_t draw = 0; draw < draw_count; ++draw)
-          values.push_back(value(results, name + "_draw", (draw * scenarios) + i));
+          values[draw] = value(results, name + "_draw", (draw * scenarios) + i);
         some_but_not_all |=
             std::erase_if(values, [](double x) { return std::isnan(x); }) > 0 && !values.empty();
         std::ranges::sort(values);

@@ -35,7 +35,7 @@ class ScanningBackend : public EveryBackend {};
 testing::AssertionResult near(double actual, double expected, double relative);
 
 template <class Error = InputError, class Action>
-testing::AssertionResult fails_with(const std::string& words, Action action) {
+testing::AssertionResult fails_with(const std::string& words, const Action& action) {
   try {
     action();
   } catch (const Error& error) {

@@ -52,6 +52,11 @@ TEST(Tables, SayWhyTheyAreAmbiguous) {
       {"params;tokens;loss\n1,300B;20B;3\n", "could be decimal"},
       {"params,tokens,loss\n1.3,26,2.5\n", "other units"},
       {"params,tokens,loss\n1B,20B,2.5\n\"1B,20B,2.5\n2B,9B,3\n", "line 3 opens a quote"},
+      {"params,tokens,loss\n125,20B,2.5\n13000,9B,2.4\n", "(M) for millions"},
+      {"params,tokens,loss\n446M,20B,2.5\n1.41,9B,2.4\n", "line 3: 'params' is only 1.41"},
+      {"params,TFLOPS,loss\n1B,400,2.5\n", "--tokens-column"},
+      {"N,embedding_params,D,loss\n1B,1M,20B,2.5\n", "--params-column"},
+      {"N,D,L,z_loss\n1B,20B,2.5,0.01\n", "--loss-column"},
       {"params,tokens,accuracy\n1B,20B,0.5\n", "--loss-column"},
       {"1e9,2e10,2.5\n2e9,4e10,2.4\n", "no header"},
       {std::string("\xFF\xFEp\0a\0", 6), "UTF-16"},
@@ -82,6 +87,24 @@ TEST(Tables, GroupCheckpointsByRun) {
   const Runs runs = runs_in("run,params,tokens,loss\na,1B,1B,3\nb,1B,1B,3\na,1B,2B,2\n");
   EXPECT_EQ(runs.rows[0].group, runs.rows[2].group);
   EXPECT_NE(runs.rows[0].group, runs.rows[1].group);
+}
+
+TEST(Tables, TellUnnamedCheckpointsFromSeparateRuns) {
+  std::string evenly = "params,tokens,loss\n";
+  std::string by_ratio = evenly;
+  for (int step = 1; step <= 12; ++step) {
+    evenly += "1B," + std::to_string(step) + "B,3\n";
+    by_ratio += "1B," + std::to_string(1 << step) + "B,3\n";
+  }
+  EXPECT_NE(runs_in(evenly).rows.back().group, 0U);
+  EXPECT_EQ(runs_in(evenly, {{{"run", "none"}}, {}}).rows.back().group, 0U);
+  EXPECT_EQ(runs_in(by_ratio).rows.back().group, 0U);
+  EXPECT_NE(runs_in(by_ratio).notes.at(0).find("--run-column"), std::string::npos);
+}
+
+TEST(Tables, SkipUnnamedRowNumbers) {
+  EXPECT_EQ(runs_in("   params tokens loss\n0  1B 9B 3\n1  2B 9B 2.9\n2  3B 9B 2.8\n").rows.back().params,
+            3e9);
 }
 
 }  // namespace

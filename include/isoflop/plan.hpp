@@ -45,6 +45,7 @@ struct Lifted {
 struct Shortfall {
   double lowest_loss;  ///< Approached with the largest size and all the tokens allowed.
   Constraint held_by;
+  std::optional<Constraint> also_held_by;  ///< If lifting the first alone would not reach the target.
 };
 
 /// Quantiles of an answer over a law's bootstrap draws: the study's own, or 0.025, 0.5 and 0.975.

@@ -21,7 +21,7 @@
 
 namespace isoflop::kernels {
 
-inline constexpr double ln2 = 0.693147180559945309417;  // NOLINT(modernize-use-std-numbers)
+inline constexpr double ln2 = 0.693147180559945309417;
 
 template <class T>
 concept Scalar = std::is_floating_point_v<T>;

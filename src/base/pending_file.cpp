@@ -7,10 +7,11 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
-#include <random>
 #include <system_error>
 
+#include "base/random.hpp"
 #include "base/text.hpp"
 
 namespace isoflop {
@@ -67,8 +68,13 @@ std::uintmax_t check_output(const fs::path& path, bool force, const fs::path& in
 PendingFile::PendingFile(const fs::path& destination, bool force)
     : destination_(resolved(destination)), force_(force) {
   check_output(destination, force);
-  temporary_ = destination_.parent_path() /
-               fmt::format("isoflop-{:08x}{:x}.partial", std::random_device{}(), getpid());
+  temporary_ =
+      destination_.parent_path() /
+      fmt::format(
+          "isoflop-{:08x}{:x}.partial",
+          scramble(static_cast<std::uint64_t>(std::chrono::system_clock::now().time_since_epoch().count())) >>
+              32,
+          getpid());
   swap_pending(nullptr, temporary_.c_str());
   descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0) {

@@ -35,6 +35,11 @@ int run_export(const Invocation& invocation) {
   const bool json = flags.has("format") ? flags.choice("format", {"csv", "jsonl"}) == "jsonl"
                                         : extension == ".jsonl" || extension == ".ndjson";
 
+  if (!flags.has("format") && !json && !extension.empty() && extension != ".csv" && extension != ".txt") {
+    reject("--output: export does not write {} files; end the name in .csv or .jsonl, or give --format",
+           extension);
+  }
+
   const CubeReader cube(invocation.file);
   const Slice slice = slice_of(cube, flags);
   std::optional<PendingFile> file;

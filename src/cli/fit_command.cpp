@@ -107,6 +107,7 @@ int run_fit(const Invocation& invocation) {
   if (const auto path = invocation.settings.find("plot"); path != invocation.settings.end()) {
     if (path->second.empty() && flags.is_on("json"))
       reject("--plot would mix with --json on standard output; give it a file name");
+    if (output == path->second) reject("--plot and --output name the same file; give each its own");
     picture.emplace("--plot", path->second, force, invocation.file);
   }
 

@@ -41,6 +41,8 @@ Json law_json(const Plan& plan, const Study& study, const Law& law) {
   if (plan.shortfall)
     json.update(
         {{"lowest_loss", plan.shortfall->lowest_loss}, {"held_by", name_of(plan.shortfall->held_by)}});
+  if (plan.shortfall && plan.shortfall->also_held_by)
+    json["also_held_by"] = name_of(*plan.shortfall->also_held_by);
   if (plan.uncertainty) json.update(uncertainty_json(*plan.uncertainty));
   json["notes"] = cautions_for(plan.best, law);
   return json;

@@ -58,8 +58,11 @@ std::string infeasible_text(const Plan& plan, const Study& study, const Law& law
                            : "the budget does not pay for one token");
   }
   return fmt::format(
-      "Out of reach: the lowest loss that any amount of compute can reach is {}, held there by {}.{}",
+      "Out of reach: the lowest loss that any amount of compute can reach is {}, held there by {}{}.{}",
       format_loss(plan.shortfall->lowest_loss), constraint_text(plan.shortfall->held_by, study),
+      plan.shortfall->also_held_by ? fmt::format(", and by {}; both must be lifted",
+                                                 constraint_text(*plan.shortfall->also_held_by, study))
+                                   : "",
       plan.goal <= law.constants.E
           ? fmt::format(" No model gets below E = {}.", format_number(law.constants.E, 7))
           : "");

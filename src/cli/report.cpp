@@ -101,6 +101,10 @@ std::vector<std::string> assumptions_of(const Study& study) {
         format_count(economics.traffic ? economics.traffic->tokens : study.inference_tokens.front()) +
         " tokens served");
   if (study.context.front() > 0) parts.push_back("context " + format_grouped(study.context.front()));
+  if (const Flags flags(study.settings); flags.has("max-memory")) {
+    parts.push_back(fmt::format("weights within {} ({} parameters)", *flags.text("max-memory"),
+                                format_count(largest_fitting_size(flags))));
+  }
   if (const auto& hardware = economics.hardware) {
     parts.push_back(fmt::format("{} ({} TFLOP/s) at {} MFU", hardware->name,
                                 format_number(hardware->peak / 1e12), format_percent(hardware->mfu)));

@@ -67,6 +67,10 @@ Json answer_at(const CubeReader& cube, const Slice& slice, std::size_t law, std:
     json[dimension.name] =
         number == Slice::quantile ? Json(std::vector(labels.begin(), labels.end())) : Json(labels[0]);
     rows.push_back({dimension.name, labels_text(labels, dimension.units)});
+    if (number == 0 && study.label) {
+      json[study.label->name] = study.label->values[dimension.start];
+      rows.push_back({study.label->name, format_number(study.label->values[dimension.start], 7)});
+    }
   }
   rows.emplace_back();
   for (const Variable& variable : cube.layout().variables()) {

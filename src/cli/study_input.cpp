@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
+#include "model/economics.hpp"
 
 namespace isoflop::cli {
 
@@ -25,6 +26,12 @@ Study study_of(const Settings& settings, const Options& options) {
         fmt::format("--compute is in FLOP, and {} FLOP is under a second on one GPU; for other units use "
                     "--days or --dollars",
                     format_number(study.goal.back())));
+  }
+  const Flags flags(kept);
+  if (flags.has("max-memory") && flags.has("params") && !study.refines() &&
+      flags.axis("params")->size() > study.params.size()) {
+    print_note(fmt::format("--max-memory holds {} parameters, so the larger sizes in --params are left out",
+                           format_count(largest_fitting_size(flags))));
   }
   return study;
 }

@@ -131,7 +131,13 @@ int run_sweep(const Invocation& invocation) {
 
   const auto path = flags.text("output");
   if (!path) reject("--output is missing; name the cube, as in -o study.h5");
-  if (speaks) check_output(*path, options.force, invocation.file);
+  if (speaks) {
+    check_output(*path, options.force, invocation.file);
+    for (const Law& law : layout.study().laws) {
+      if (std::ranges::find(builtin_laws(), law.name, &Law::name) == builtin_laws().end())
+        check_output(*path, options.force, law.name);
+    }
+  }
   const SweepSummary summary = [&] {
     ProgressLine progress(static_cast<double>(layout.scenarios()));
     if (!quiet) options.progress = [&](double done) { progress.update(done); };

@@ -24,8 +24,8 @@ std::size_t nearest(std::span<const double> values, double wanted, bool linear) 
 }  // namespace
 
 std::string format_quantity(double value, std::string_view units, int digits) {
-  return units == "parameters" || units == "tokens" || units == "USD" ? format_count(value, digits)
-                                                                      : format_number(value, digits);
+  const bool is_count = units == "parameters" || units == "tokens" || units == "USD";
+  return is_count && value >= 1e5 ? format_count(value, digits) : format_number(value, digits);
 }
 
 Slice::Slice(const Layout& layout, const std::vector<std::string>& choices) : layout_(layout) {
@@ -72,8 +72,8 @@ void Slice::choose(std::string_view name, std::string_view value) {
   const Study& study = layout_.study();
   const int number = number_of(name);
   if (number == law) {
-    std::vector<std::string> names;
-    for (const Law& each : study.laws) names.push_back(each.name);
+    std::vector<std::string> names(study.laws.size());
+    std::ranges::transform(study.laws, names.begin(), &Law::name);
     auto found = std::ranges::find(names, value);
     if (found == names.end()) found = std::ranges::find(names, lowercase(value));
     if (found == names.end()) reject("the cube has no law {}; {}", in_quotes(value), suggest(value, names));
@@ -109,6 +109,9 @@ void Slice::choose(std::string_view name, std::string_view value) {
 
 std::string Slice::describe(int number, std::size_t index) const {
   const Dimension& dimension = dimensions_[number];
+  // Each law has its own loss for a matched model.
+  if (const auto& match = layout_.study().match; match && number == 0)
+    return fmt::format("match={}:{}", format_count(match->params), format_count(match->tokens));
   return dimension.name + "=" +
          (number == law ? layout_.study().laws[index].name
                         : format_quantity(dimension.values[index], dimension.units));

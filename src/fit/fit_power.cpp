@@ -7,6 +7,24 @@
 #include "model/limits.hpp"
 
 namespace isoflop {
+namespace {
+
+/// Also puts a floor that is fixed into `held`.
+FitShape power_shape(bool with_floor, const FitOptions& options, Constants& held) {
+  FitShape shape{.free = {}, .tied = false, .delta = options.delta};
+  shape.free[coordinate::floor] = with_floor;
+  shape.free[coordinate::log_a] = shape.free[coordinate::alpha] = true;
+  for (const auto& [name, value] : options.fixed) {
+    if (constant_key(name).member != &Constants::E || !with_floor)
+      reject("--fix: the power method can hold only its floor, E, and not with --no-floor");
+    limits::floor.check("--fix E", value);
+    held.E = value;
+    shape.free[coordinate::floor] = false;
+  }
+  return shape;
+}
+
+}  // namespace
 
 PowerFit fit_power(const Runs& runs, double Run::* against, bool with_floor, double at,
                    const FitOptions& options) {
@@ -16,18 +34,8 @@ PowerFit fit_power(const Runs& runs, double Run::* against, bool with_floor, dou
     run = {.params = run.*against, .tokens = 1, .loss = run.loss, .line = run.line, .group = run.group};
   if (!std::ranges::all_of(rows, [](const Run& run) { return run.params > 0 && run.loss > 0; }))
     reject("--against: the table has no such column; choose another, or name it with its --...-column");
-  FitShape shape{.free = {}, .tied = false, .delta = options.delta};
-  shape.free[coordinate::floor] = with_floor;
-  shape.free[coordinate::log_a] = shape.free[coordinate::alpha] = true;
   Constants held{.B = limits::coefficient.low, .beta = 1};
-  for (const auto& [name, value] : options.fixed) {
-    if (constant_key(name).member != &Constants::E || !with_floor)
-      reject("--fix: the power method can hold only its floor, E, and not with --no-floor");
-    limits::floor.check("--fix E", value);
-    held.E = value;
-    shape.free[coordinate::floor] = false;
-  }
-
+  const FitShape shape = power_shape(with_floor, options, held);
   const std::vector<double> values = column_of(rows, &Run::params);
   const std::size_t constants = shape.free.count();
   if (const std::size_t points = count_distinct(values); points < constants) {

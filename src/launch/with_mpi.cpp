@@ -26,6 +26,8 @@ class MpiTeam final : public Team {
     MPI_Bcast(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, 0, MPI_COMM_WORLD);
   }
 
+  void meet() override { MPI_Barrier(MPI_COMM_WORLD); }
+
   void send(std::span<const std::byte> header, std::span<const std::byte> body) override {
     const std::scoped_lock lock(mutex_);
     // Synchronous, so that tiles wait with their rank rather than pile up in the writer's memory.

@@ -52,16 +52,22 @@ Shortfall shortfall_of(const Study& study) {
   const double lowest = lowest_loss(study, size);
   const double target = study.goal.front();
   if (study.unique_tokens.front() * study.max_epochs.front() < 1)
-    return {not_a_number, Constraint::token_cap};
+    return {not_a_number, Constraint::token_cap, {}};
   const double with_epochs = lowest_loss(without(study, Constraint::token_cap), size);
   const double with_data = lowest_loss(without(study, Constraint::unique_tokens), size);
   const double with_size = lowest_loss(study, most_tokens);
-  const bool only_the_floor_is_left =
-      study.unique_tokens.front() == infinity && size >= Study().params.back();
-  if (target <= study.laws.front().constants.E && only_the_floor_is_left)
-    return {lowest, Constraint::irreducible_loss};
-  if (with_size < with_data) return {lowest, Constraint::largest_size};
-  return {lowest, with_epochs < target ? Constraint::token_cap : Constraint::unique_tokens};
+  const bool below_floor = target <= study.laws.front().constants.E;
+  if (below_floor && study.unique_tokens.front() == infinity && size >= Study().params.back())
+    return {lowest, Constraint::irreducible_loss, {}};
+
+  const bool by_size = with_size < with_data;
+  const bool both = !below_floor && std::min(with_size, with_data) >= target;
+  const double more_epochs =
+      both ? lowest_loss(without(study, Constraint::token_cap), most_tokens) : with_epochs;
+  const Constraint data = more_epochs < target ? Constraint::token_cap : Constraint::unique_tokens;
+  Shortfall shortfall{lowest, by_size ? Constraint::largest_size : data, {}};
+  if (both) shortfall.also_held_by = by_size ? data : Constraint::largest_size;
+  return shortfall;
 }
 
 std::optional<Solution> train_only_rival(const Study& study, const Solution& best) {

@@ -29,6 +29,7 @@ struct Map {
   std::vector<double> ys;
   std::vector<double> values;  ///< NaN where infeasible.
   std::vector<bool> capped;
+  bool has_contours = true;
 };
 
 struct Chart {

@@ -17,10 +17,17 @@ std::string with_units(const std::string& name, const std::string& units) {
   return units == "1" || units.empty() || units == name ? name : fmt::format("{} ({})", name, units);
 }
 
+void reject_contradictions(const Request& request) {
+  if (!request.y.empty() && (!request.by.empty() || (!request.kind.empty() && request.kind != "map")))
+    reject("--y is for a map and --by is for curves; keep one");
+  if (!request.by.empty() && request.kind == "map")
+    reject("--by is for curves; give a map's second axis with --y");
+}
+
 class CubePlotter {
  public:
-  CubePlotter(const CubeReader& cube, const Slice& slice, const Request& request)
-      : cube_(cube), layout_(cube.layout()), slice_(slice), variable_(choose_variable(request)) {
+  CubePlotter(const CubeReader& cube, Slice slice, const Request& request)
+      : cube_(cube), layout_(cube.layout()), slice_(std::move(slice)), variable_(choose_variable(request)) {
     choose_axes(request);
     chart_.title = fmt::format("{}: {}", variable_.name, describe(variable_.field).long_name);
     chart_.subtitle = fix_the_rest();
@@ -68,10 +75,6 @@ class CubePlotter {
   }
 
   void choose_axes(const Request& request) {
-    if (!request.y.empty() && (!request.by.empty() || (!request.kind.empty() && request.kind != "map")))
-      reject("--y is for a map and --by is for curves; keep one");
-    if (!request.by.empty() && request.kind == "map")
-      reject("--by is for curves; give a map's second axis with --y");
     std::optional<int> x = named("--x", request.x, false);
     std::optional<int> other =
         request.y.empty() ? named("--by", request.by, true) : named("--y", request.y, false);
@@ -171,6 +174,9 @@ class CubePlotter {
       if (bits == status::infeasible && variable_.field == Field::status) map.values[i] = not_a_number;
     }
     map.colour = Scale::of_values(value_title(), units(), map.values);
+    map.has_contours = variable_.field != Field::status;
+    if (!map.has_contours)
+      chart_.title = "status: 2 token_cap + 4 smallest_size + 8 largest_size + 16 unreliable + 32 saturated";
     chart_.y = scale_of(y);
     chart_.map = std::move(map);
   }
@@ -237,6 +243,7 @@ class CubePlotter {
 }  // namespace
 
 Figure cube_figure(const CubeReader& cube, const Slice& slice, const Request& request) {
+  reject_contradictions(request);
   return {CubePlotter(cube, slice, request).draw()};
 }
 

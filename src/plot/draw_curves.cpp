@@ -71,10 +71,8 @@ void draw_curves(const Chart& chart, const Canvas& canvas, Script& script) {
       script.add(strokes.bars, "using 1:2:(0):($3-$2) with vectors nohead lw 2 " + colour);
     }
     script.add(strokes.joined, "with lines lw 2.5 " + colour, series.title);
-    const std::string mark =
-        canvas.text ? (optima ? "pt 'O'" : "pt 'o'")
-                    : (optima ? "pt 13 ps 1.3"
-                              : "pt 7 ps 0.7");  // NOLINT(readability-avoid-nested-conditional-operator)
+    constexpr std::array marks{"pt 7 ps 0.7", "pt 13 ps 1.3", "pt 'o'", "pt 'O'"};
+    const char* mark = marks[(canvas.text ? 2 : 0) + (optima ? 1 : 0)];
     script.add(strokes.alone, fmt::format("with points {} {}", mark, colour),
                strokes.joined.empty() ? series.title : "");
   }

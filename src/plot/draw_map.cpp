@@ -70,7 +70,7 @@ class MapPainter {
         fmt::format_to(std::back_inserter(image), "{:.7g} ", shade(cell(x, y)));
       image += '\n';
     }
-    script("set cblabel offset 1.5");
+    script("set cblabel offset 1.5\nset rmargin at screen 0.8");
     script.put_key_below();
     script.add(runs([&](std::size_t at) { return std::isnan(map_.values[at]); }),
                "using 1:2:1:3:2:4 with boxxyerror fs solid lc rgb '#D0D0D0'", "nothing is feasible");
@@ -80,7 +80,7 @@ class MapPainter {
     script.add(hatching, "with lines lw 2.5 lc rgb '#90FFFFFF'");
     script.add(hatching, "with lines lw 0.8 lc rgb '#40000000'", "the token cap binds");
     std::string labels;
-    script.add(contours(labels), "with lines lw 1.2 lc rgb 'white'");
+    if (map_.has_contours) script.add(contours(labels), "with lines lw 1.2 lc rgb 'white'");
     script("set style textbox opaque noborder margins 1,0.5");
     script.add(labels, "using 1:2:3 with labels boxed font ',10'");
   }

@@ -10,8 +10,8 @@ struct Dual {
   double value;
   double slope;
 
-  Dual(double constant, double derivative = 0)
-      : value(constant), slope(derivative) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor): a number is a constant
+  Dual(double constant, double derivative = 0) : value(constant), slope(derivative) {}
 };
 
 inline Dual operator+(Dual a, Dual b) { return {a.value + b.value, a.slope + b.slope}; }

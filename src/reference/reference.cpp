@@ -75,7 +75,9 @@ double needed_tokens(const Case& c, double params) {
   if (!falls_short(low)) return low;
   const double top = std::min(unique, most_tokens);
   double high = low;
-  for (double factor = 1.001; high < top && falls_short(high); factor *= factor * factor) {
+  double factor = 1.001;
+  while (high < top && falls_short(high)) {
+    factor *= factor * factor;
     low = high;
     high = std::min(top, high * factor);
   }

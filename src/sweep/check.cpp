@@ -51,7 +51,7 @@ class Checker {
   void compare(const Variable& variable, double stored, double expected, const Expected& point,
                std::span<const Expected> sources) {
     const Field field = variable.field;
-    Allowance allowance = usual_allowance(field, expected, sources.size() == 1 ? sources[0] : point);
+    const Allowance allowance = usual_allowance(field, expected, sources.size() == 1 ? sources[0] : point);
     for (const Expected& source : sources) {
       if (allowance.share_used(stored) <= 1) break;
       if (field == Field::status) {

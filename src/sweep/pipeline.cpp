@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <set>
 #include <thread>
 #include <utility>
 
@@ -17,16 +18,18 @@ constexpr std::uint64_t most_tile_bytes = 64 << 20;
 
 /// Checks the grid's corners and a few other places in each tile. Throws if any is wrong.
 std::uint64_t check_sample(const TileData& data, std::uint64_t number, std::uint64_t tiles) {
-  // At least 32 places in all. Draws are checked in up to four tiles, and in every 2e7 solves after that.
+  // About 32 places in all. Draws are checked in up to four tiles, and in every 2e7 solves after that.
   const std::uint64_t places = std::min<std::uint64_t>(data.size(), 1 + (31 / tiles));
   const std::uint64_t solves = std::max<std::uint64_t>(1, data.size() * data.layout.study().draw_count());
   const bool with_draws = number % std::clamp<std::uint64_t>(20'000'000 / solves, 1, (tiles + 3) / 4) == 0;
 
   Verdict verdict;
+  std::set<std::size_t> positions;
   for (const Index& corner : corners_in(data.layout, data.tile))
-    check_value(data, position_in(data.tile.box, corner), false, verdict);
-  for (std::uint64_t i = 0; i < places; ++i)
-    check_value(data, sampled_position(data.tile, i), with_draws && i == 0, verdict);
+    positions.insert(position_in(data.tile.box, corner));
+  for (std::uint64_t i = 0; i < places; ++i) positions.insert(sampled_position(data.tile, i));
+  for (const std::size_t position : positions)
+    check_value(data, position, with_draws && position == sampled_position(data.tile, 0), verdict);
   if (!verdict.passed())
     throw std::runtime_error("the results disagree with the reference, so none are kept: " +
                              verdict.first_wrong);
@@ -97,13 +100,14 @@ Pipeline::Pipeline(const Layout& layout, SweepOptions options)
 std::uint64_t Pipeline::capacity(bool landscape) const {
   const std::uint64_t element = std::max<std::size_t>(1, layout_.element_bytes(landscape));
   const std::uint64_t fitting = most_tile_bytes / appetite_.workers / element;
-  if (options_.tile_size > 0) return std::min<std::uint64_t>(options_.tile_size, fitting);
+  const std::uint64_t solves = landscape ? 1 : 1 + layout_.study().draw_count();
+  // The limit on solves bounds a GPU's scratch memory, so it holds for any tile size that is asked for.
+  const std::uint64_t most = landscape ? fitting : std::min(fitting, appetite_.solves / solves);
+  if (options_.tile_size > 0) return std::min<std::uint64_t>(options_.tile_size, most);
 
-  std::uint64_t capacity = std::min(fitting, appetite_.bytes / element);
+  std::uint64_t capacity = std::min(most, appetite_.bytes / element);
   if (landscape) return capacity;
-  const std::uint64_t solves = 1 + layout_.study().draw_count();
-  const std::uint64_t cells = solves * layout_.study().params.size();
-  capacity = std::min({capacity, appetite_.solves / solves, appetite_.cells / cells});
+  capacity = std::min(capacity, appetite_.cells / (solves * layout_.study().params.size()));
   // Small studies are still shared out, down to tiles that are a sixty-fourth of the usual work.
   const std::uint64_t share =
       volume(layout_.whole(false)) / (std::uint64_t{4} * appetite_.workers * place_.size);
@@ -118,6 +122,8 @@ void Pipeline::agree_with_team() {
     throw std::runtime_error(
         "this rank was given another study than rank 0; check that every machine sees the same files");
   capacity_ = {agreed[0], agreed[1]};
+  // No file is made until every rank is ready.
+  options_.team->meet();
 }
 
 void Pipeline::compute_own_tiles(const Deliver& deliver) {

@@ -17,6 +17,8 @@ class Team {
   virtual ~Team() = default;
   /// From rank 0 to the rest.
   virtual void broadcast(std::span<std::byte> bytes) = 0;
+  /// Returns once every rank has called it.
+  virtual void meet() = 0;
   /// To rank 0, from any thread.
   virtual void send(std::span<const std::byte> header, std::span<const std::byte> body) = 0;
   /// False if nothing has been sent.

@@ -79,7 +79,7 @@ Match match(Role role, const std::string& text) {
   const bool params =
       heading.has({"params", "parameters", "param", "parameter", "nparams", "numparams", "modelsize"}) ||
       heading.is({"model size"});
-  const bool tokens = heading.has({"tokens", "token", "toks", "ntokens", "numtokens"});
+  const bool tokens = heading.has({"tokens", "token", "tok", "toks", "ntokens", "numtokens"});
   const bool compute = heading.has({"flop", "flops", "compute", "flos"});
   const bool loss = heading.has({"loss", "nll", "crossentropy", "valloss", "trainloss", "evalloss"}) ||
                     heading.is({"cross entropy"});
@@ -146,18 +146,21 @@ std::optional<std::size_t> column_for(Role role, const Header& header, const Tab
     if (chosen->second == "none") return std::nullopt;
     return blame(flag, [&] { return column_named(header, chosen->second); });
   }
-  // A bare letter counts only if no column is named in words: beside "tokens", "d" is a depth.
-  for (const Match wanted : {Match::name, Match::symbol}) {
-    Header candidates;
-    std::ranges::copy_if(header, std::back_inserter(candidates),
-                         [&](const std::string& heading) { return match(role, heading) == wanted; });
-    if (candidates.empty()) continue;
-    if (candidates.size() > 1)
-      reject("several columns could be the {}: {}; choose one with {}", name, join(all_in_quotes(candidates)),
-             flag);
-    return column_named(header, candidates.front());
-  }
-  return std::nullopt;
+  // Beside a plain "tokens", "d" is a depth; but beside "z_loss", "L" may well be the loss.
+  const bool has_plain_name = std::ranges::any_of(header, [&](const std::string& text) {
+    return match(role, text) == Match::name &&
+           (role == Role::run || Heading(text).is({"params", "parameters", "model size", "tokens", "compute",
+                                                   "flop", "flops", "loss", "unique tokens"}));
+  });
+  Header candidates;
+  std::ranges::copy_if(header, std::back_inserter(candidates), [&](const std::string& text) {
+    return match(role, text) == Match::name || (match(role, text) == Match::symbol && !has_plain_name);
+  });
+  if (candidates.empty()) return std::nullopt;
+  if (candidates.size() > 1)
+    reject("several columns could be the {}: {}; choose one with {}", name, join(all_in_quotes(candidates)),
+           flag);
+  return column_named(header, candidates.front());
 }
 
 double unit_of(std::string_view heading) { return Heading(heading).unit(); }

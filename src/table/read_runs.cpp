@@ -5,12 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "table/cells.hpp"
-#include "table/table.hpp"
+#include "table/complete_runs.hpp"
 
 namespace isoflop {
 namespace {
@@ -83,6 +82,7 @@ void read_numbers(const Table& table, Runs& runs) {
         continue;
       (value ? faults : errors)[i] =
           fmt::format("{} is {}", column->heading, cell.empty() ? "blank" : in_quotes(cell));
+      if (role == Role::unique_tokens && cell.empty()) faults[i] += "; write inf if nothing was repeated";
     }
   }
 
@@ -106,60 +106,6 @@ void read_numbers(const Table& table, Runs& runs) {
                                    more > 0 ? fmt::format(", and {} more that --json lists", more) : ""));
 }
 
-/// A count that is small and not whole was written in millions or billions.
-void check_units(const Table& table, Runs& runs) {
-  for (const auto& [role, member] : std::span(numeric_roles).first(3)) {
-    const auto& column = table[role];
-    if (!column) continue;
-    const double largest = std::ranges::max(runs.rows, {}, member).*member;
-    if (largest >= (role == Role::params ? 1e5 : 1e6)) continue;
-    const std::string remedy = fmt::format(
-        "{} is at most {}, so it seems to be in other units; name them in its header, as in '{} ({})'",
-        in_quotes(column->heading), format_number(largest), column->heading,
-        role == Role::compute ? "PF-days" : "B");
-    const bool whole = std::ranges::all_of(
-        runs.rows, [&, member = member](const Run& run) { return run.*member == std::floor(run.*member); });
-    if (largest < 1e3 || (!whole && largest < 2e4)) reject("{}", remedy);
-    runs.notes.push_back(remedy + ".");
-  }
-}
-
-void complete_rows(const Table& table, Runs& runs) {
-  std::vector<double> ratios;
-  std::size_t first_line = 0;
-  for (Run& run : runs.rows) {
-    const double ratio = run.compute / (6 * run.params * run.tokens);
-    if (std::abs(ratio - 1) > 0.05) {
-      if (ratios.empty()) first_line = run.line;
-      ratios.push_back(ratio);
-    }
-    if (!table[Role::params]) run.params = run.compute / (6 * run.tokens);
-    if (!table[Role::tokens]) run.tokens = run.compute / (6 * run.params);
-    if (!table[Role::compute]) run.compute = 6 * run.params * run.tokens;
-  }
-  if (ratios.empty()) return;
-  const auto [low, high] = std::ranges::minmax(ratios);
-  runs.notes.push_back(
-      fmt::format("Compute disagrees with 6ND in {} rows, the first on line {}: it is {} to {} times as "
-                  "much. A law is fitted to size and tokens, and plans with 6ND.",
-                  ratios.size(), first_line, format_number(low, 3), format_number(high, 3)));
-}
-
-/// Checkpoints of one run have its name and its size. With steps but no names, the size stands for the run.
-void group_checkpoints(const Table& table, bool may_guess, Runs& runs) {
-  const auto& names = table[Role::run];
-  if (!names && !(may_guess && table[Role::params] && counts_steps(table.header))) return;
-  std::map<std::pair<std::string, double>, std::size_t> groups;
-  for (Run& run : runs.rows) {
-    const auto row =
-        static_cast<std::size_t>(std::ranges::lower_bound(table.lines, run.line) - table.lines.begin());
-    const std::string name = names ? names->cells[row] : "";
-    if (names && name.empty()) continue;
-    run.group =
-        groups.try_emplace({name, table[Role::params] ? run.params : 0}, groups.size() + 1).first->second;
-  }
-}
-
 }  // namespace
 
 Runs read_runs(const std::filesystem::path& path, const TableOptions& options) {
@@ -181,9 +127,7 @@ Runs read_runs(const std::filesystem::path& path, const TableOptions& options) {
       if (const auto& column = table.columns[role]) runs.columns[role_names[role]] = column->heading;
     }
     read_numbers(table, runs);
-    check_units(table, runs);
-    complete_rows(table, runs);
-    group_checkpoints(table, !options.columns.contains("run"), runs);
+    complete_runs(table, options, runs);
   });
   return runs;
 }

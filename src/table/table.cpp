@@ -49,6 +49,20 @@ RecordReader find_header(std::string_view text, const TableOptions& options) {
   return *best;
 }
 
+/// R and pandas can print a row number in front, with no heading over it.
+bool has_unnamed_row_numbers(RecordReader reader) {
+  const std::size_t headings = reader.fields().size();
+  int rows = 0;
+  for (double previous = -1; rows < 20 && reader.next(); ++rows) {
+    const auto number = any_number_in(reader.fields().front());
+    if (reader.fields().size() != headings + 1 || reader.fields().back().empty() || !number ||
+        (rows > 0 && *number != previous + 1))
+      return false;
+    previous = *number;
+  }
+  return rows > 2;
+}
+
 class Condition {
  public:
   Condition(const std::string& text, const Header& header) {
@@ -90,6 +104,7 @@ Table parse_table(std::string_view text, const TableOptions& options) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   RecordReader reader = find_header(text, options);
   Table table{reader.fields(), {}, {}};
+  if (has_unnamed_row_numbers(reader)) table.header.insert(table.header.begin(), "");
 
   std::vector<std::pair<std::size_t, Table::Column*>> taken;
   for (std::size_t role = 0; role < role_names.size(); ++role) {

@@ -1,1 +1,1 @@
-#include "sweep/cuda_backend.cu"  // NOLINT(bugprone-suspicious-include)
+#include "sweep/cuda_backend.cu"

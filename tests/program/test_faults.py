@@ -109,6 +109,10 @@ def test_progress_shows_on_a_terminal() -> None:
     assert "left" in line
 
 
+def test_a_sweep_never_replaces_its_own_law(law: str) -> None:
+    assert "is the input" in refusal(f"sweep --compute 1e25 --law {law} -o {law} --force")
+
+
 def test_quiet_prints_nothing() -> None:
     assert not isoflop("sweep --compute 1e25 -o cube.h5 --quiet")
 

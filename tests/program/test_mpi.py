@@ -66,7 +66,8 @@ def test_a_rank_that_is_killed_ends_the_job() -> None:
     os.kill(int(ranks[-1]), 9)
     job.communicate(timeout=60)
     assert job.returncode != 0
-    assert not files()
+    # mpirun may follow its SIGTERM with a SIGKILL before the writer has been scheduled to clean up.
+    assert all(name.endswith(".partial") for name in files())
 
 
 def test_several_ranks_are_refused_where_they_would_race() -> None:

@@ -154,6 +154,14 @@ def test_an_unreachable_target_is_an_answer(arguments: str, held_by: str, size: 
     assert "lowest loss" in isoflop(f"plan {arguments}")
 
 
+def test_memory_and_data_are_both_named_when_both_block() -> None:
+    arguments = "plan --target-loss 1.85 --unique-tokens 1T --max-epochs 4 --max-memory 80GB"
+    plan = answer(arguments)
+    assert (plan["held_by"], plan["also_held_by"]) == ("largest_size", "token_cap")
+    assert "weights within 80GB" in " ".join(isoflop(arguments).split())
+    assert "left out" in attempt("plan --compute 1e24 --params 8B,70B --max-memory 80GB").stderr
+
+
 @pytest.mark.parametrize("engine", ["netcdf4", "h5netcdf"])
 def test_days_label_the_compute_axis(engine: str) -> None:
     isoflop("sweep --gpus 10000 --gpu h100 --days 10,30 --context 0,8192 -o cube.h5")

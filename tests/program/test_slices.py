@@ -75,6 +75,10 @@ def test_export_takes_a_slice_in_order() -> None:
     np.testing.assert_array_equal(pd.read_csv("slice.csv").best_loss.astype("f4"), expected.values.ravel())
 
 
+def test_export_does_not_pass_csv_off_as_another_format() -> None:
+    assert ".csv or .jsonl" in refusal(f"export {FIXTURES}/target-1.h5 -o table.parquet")
+
+
 def test_export_is_quiet_on_a_closed_pipe_and_loud_on_a_full_one() -> None:
     isoflop(f"sweep {DEMO} -o study.h5")
     with subprocess.Popen(
