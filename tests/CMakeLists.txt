@@ -29,6 +29,8 @@ if(ISOFLOP_HAS_CUDA)
   list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE cccl_folders)
   target_include_directories(isoflop-tests-cuda-on-host SYSTEM PRIVATE ${cccl_folders} ${CUDAToolkit_INCLUDE_DIRS})
   target_compile_definitions(isoflop-tests-cuda-on-host PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+  # Thrust passes a null pointer to a policy that it never reads.
+  target_compile_options(isoflop-tests-cuda-on-host PRIVATE -fno-sanitize=null)
   target_link_libraries(isoflop-tests-cuda-on-host PRIVATE isoflop_test_cases ${ISOFLOP_LIBRARIES})
   add_test(NAME cuda-on-host COMMAND isoflop-tests-cuda-on-host --gtest_filter=*/cuda:Cuda*)
 endif()

@@ -86,6 +86,8 @@ TEST(LawFiles, SayWhatIsWrongAndWhere) {
       {"betta = 0.28", "line 5: 'betta' is not a constant of a law; did you mean beta?"},
       {"beta = -0.28", "line 5: beta: -0.28 is out of range"},
       {"beta = nan", "out of range"},
+      {"[~", "not valid"},
+      {"\u00E9 = 1", "not valid"},
       {"beta = [1]", "must be a number"},
       {"beta 0.28", "line 5: not valid"},
       {"beta = 0.28\ne = 2", "twice"},
