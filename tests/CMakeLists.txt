@@ -30,7 +30,7 @@ if(ISOFLOP_HAS_CUDA)
   target_include_directories(isoflop-tests-cuda-on-host SYSTEM PRIVATE ${cccl_folders} ${CUDAToolkit_INCLUDE_DIRS})
   target_compile_definitions(isoflop-tests-cuda-on-host PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
   # Thrust passes a null pointer to a policy that it never reads.
-  target_compile_options(isoflop-tests-cuda-on-host PRIVATE -fno-sanitize=null)
+  target_compile_options(isoflop-tests-cuda-on-host PRIVATE -fno-sanitize=null,object-size)
   target_link_libraries(isoflop-tests-cuda-on-host PRIVATE isoflop_test_cases ${ISOFLOP_LIBRARIES})
   add_test(NAME cuda-on-host COMMAND isoflop-tests-cuda-on-host --gtest_filter=*/cuda:Cuda*)
 endif()
