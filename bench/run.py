@@ -2,6 +2,7 @@
 """Time every feature beside its baselines, after checking its results, and print Markdown tables."""
 
 import argparse
+import json
 import re
 import subprocess
 import sys
@@ -45,8 +46,9 @@ def main() -> None:
         law = f"{memory}/law.toml"
         harness.isoflop("fit", features.write_runs(harness.memory / "runs.csv", 240), "-o", law)
 
+        simd = json.loads(harness.isoflop("devices", "--json"))["cpu"]["simd"]
         print_header(sweeps.HEADER)
-        for case in sweeps.gpu_cases(law, args.scale) if args.gpu else sweeps.cpu_cases(law):
+        for case in sweeps.gpu_cases(law, args.scale) if args.gpu else sweeps.cpu_cases(law, simd):
             if re.search(args.only, case.name):
                 try:
                     print_row(sweeps.run(harness, case))

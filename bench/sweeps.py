@@ -58,10 +58,13 @@ def with_draws(law: str, budgets: int) -> Flags:
     return POINT | axes | {"law": law, "quantiles": "0.025,0.5,0.975"}
 
 
-def cpu_cases(law: str) -> Iterator[Case]:
+def cpu_cases(law: str, simd: list[str]) -> Iterator[Case]:
     plain = ("numba", "jax")
     yield Case("dense", DENSE, ("tuned", "numba"))
     yield Case("exact", EXACT, ("tuned", "numba"))
+    if "avx512" in simd:
+        yield Case("dense, held to AVX2", DENSE | {"simd": "avx2"})
+        yield Case("exact, held to AVX2", EXACT | {"simd": "avx2"})
     yield Case("dense, target", for_target(DENSE, 64), plain)
     yield Case("exact, target", for_target(EXACT, 512), plain)
     for name in ("hoffmann", "hoffmann-unrounded", "sardana", "kaplan"):
@@ -133,7 +136,7 @@ def run_baseline(harness: Harness, engine: str, flags: Flags) -> Any:
         return harness.baseline("extended.py", engine, *words_of(flags), *repeats)
     constants = json.loads(harness.isoflop("laws", "--law", law, "--json"))["laws"][0]
     environment = {"BASELINE_LAW": json.dumps([constants[name] for name in ("E", "A", "alpha", "B", "beta")])}
-    axes = {name: value for name, value in flags.items() if name not in ("law", "no-refine")}
+    axes = {name: value for name, value in flags.items() if name not in ("law", "no-refine", "simd")}
     job = "dense" if "no-refine" in flags else "exact"
     words = [job, engine, *words_of(axes), "--gamma", constants["gamma"], *repeats]
     return harness.baseline("baseline.py", *words, environment=environment)
@@ -171,5 +174,5 @@ def run(harness: Harness, case: Case) -> list[str]:
         api += f" (solving {solving}, selecting {selecting}, over threads)"
     if "repeats" in case.name:
         api += f" ({ours['cells'] / ours['seconds']:.2g} cells/s)"
-    gain = f"{min(seconds) / (ours['seconds'] if harness.on_gpu else program):.1f}x" if seconds else ""
+    gain = f"{min(seconds) / (ours['seconds'] if harness.on_gpu else program):.3g}x" if seconds else ""
     return [case.name, f"{ours['scenarios']:,}", duration(program), api, ", ".join(texts), gain]

@@ -38,14 +38,18 @@ ISOFLOP_FN Point<Real> best_listed(const Problem<Real>& p, const Grid& grid, con
   if (grid.size_count == 1) return best;
 
   const Real most_feasible = Ask::question == Question::budget ? Real(0) : last;
-  const auto lost = !(best.objective < Real(infinity));
+  const auto lost = !(best.objective < Real(infinity)) && magnitude(winner - most_feasible) > Real(0);
   if (any(lost)) best = select(lost, point_at<Ask>(p, grid, most_feasible), best);
 
   Real stride = Real(1);
   auto open = best.objective < Real(infinity);
   for (int round = 0; any(open); ++round) {
-    const Point<Real> below = point_at<Ask>(p, grid, greater(best.position - stride, Real(0)));
-    const Point<Real> above = point_at<Ask>(p, grid, lesser(best.position + stride, last));
+    const auto neighbour = [&](const Real& position) {
+      return any(open && magnitude(position - best.position) > Real(0)) ? point_at<Ask>(p, grid, position)
+                                                                        : best;
+    };
+    const Point<Real> below = neighbour(greater(best.position - stride, Real(0)));
+    const Point<Real> above = neighbour(lesser(best.position + stride, last));
     const auto down = open && below.objective <= best.objective && below.position < best.position;
     const auto up = open && above.objective < select(down, below.objective, best.objective);
     best = select(up, above, select(down, below, best));
