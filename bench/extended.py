@@ -148,26 +148,10 @@ def numba_job(engine: str, flags: tuple[bool, bool, bool], laws: Any, sizes: Any
 
         return lambda rows: on_cpu(laws, rows, sizes, terms), np.nanquantile
 
-    from numba import cuda
+    import cuda_baseline
 
-    solve = scalar_solver(cuda.jit(device=True, fastmath=True), *flags)
-
-    @cuda.jit(fastmath=True)
-    def kernel(laws: Any, rows: Any, sizes: Any, terms: Any, out: Any) -> None:
-        s, draw = divmod(cuda.grid(1), laws.shape[0])
-        if s < rows.shape[0]:
-            row = rows[s]
-            out[0, s, draw], out[1, s, draw], out[2, s, draw] = solve(
-                laws[draw], row[0], row[1], row[2], row[3], row[4], sizes, terms
-            )
-
-    def on_gpu(rows: Any) -> Any:
-        out = cuda.device_array((3, len(rows), len(laws)), np.float32)
-        inputs = [cuda.to_device(array) for array in (laws, rows, sizes, terms)]
-        kernel[math.ceil(len(rows) * len(laws) / 128), 128](*inputs, out)
-        return out.copy_to_host()
-
-    return on_gpu, np.nanquantile
+    solve = scalar_solver(cuda_baseline.device_function, *flags)
+    return cuda_baseline.job(solve, laws, sizes, terms), np.nanquantile
 
 
 def jax_job(flags: tuple[bool, bool, bool], laws: Any, sizes: Any) -> Any:

@@ -159,7 +159,8 @@ def run(harness: Harness, case: Case) -> list[str]:
             if not harness.on_gpu:
                 raise
             failed = isinstance(error, subprocess.CalledProcessError)
-            reason = str(error.stderr or "killed").strip().splitlines()[-1] if failed else "out of time"
+            complaints = [line for line in str(error.stderr).splitlines() if "rror" in line] or ["killed"]
+            reason = complaints[-1] if failed else "out of time"
             texts.append(f"{engine} SKIPPED ({reason[:60]})")
             continue
         for name in theirs.keys() & ours.keys() - {"seconds", "device", "scenarios"}:
