@@ -52,8 +52,8 @@ Json overview(const CubeReader& cube, const Slice& slice, std::vector<Row>& axes
   return json;
 }
 
-/// The variables that have one value, or a few quantiles, at the slice's point.
-Json answer_at(const CubeReader& cube, const Slice& slice, std::size_t law, std::vector<Row>& rows) {
+/// The labels of the slice's point.
+Json labels_at(const CubeReader& cube, const Slice& slice, std::size_t law, std::vector<Row>& rows) {
   const Study& study = cube.layout().study();
   Json json{{"law", study.laws[law].name}};
   rows.push_back({"law", study.laws[law].name});
@@ -72,6 +72,12 @@ Json answer_at(const CubeReader& cube, const Slice& slice, std::size_t law, std:
       rows.push_back({study.label->name, format_number(study.label->values[dimension.start], 7)});
     }
   }
+  return json;
+}
+
+/// Those, and the variables that have one value or a few quantiles there.
+Json answer_at(const CubeReader& cube, const Slice& slice, std::size_t law, std::vector<Row>& rows) {
+  Json json = labels_at(cube, slice, law, rows);
   rows.emplace_back();
   for (const Variable& variable : cube.layout().variables()) {
     if ((variable.is_landscape() && slice[Box::size_axis].count > 1) ||

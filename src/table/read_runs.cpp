@@ -64,40 +64,48 @@ DecimalMark mark_for(const Table& table, const Table::Column& column, Role role)
          table.lines[static_cast<std::size_t>(doubtful - column.cells.begin())], in_quotes(*doubtful));
 }
 
+/// A row, and what is wrong with it.
+struct Reading {
+  Run run;
+  std::string lack;   ///< A value that is blank, NaN or not positive.
+  std::string error;  ///< A cell that is no number at all.
+};
+
+void read_column(const Table& table, NumericRole numeric, std::vector<Reading>& rows) {
+  const auto& column = table[numeric.role];
+  if (!column) return;
+  const bool is_corpus = numeric.role == Role::unique_tokens;
+  const DecimalMark mark = mark_for(table, *column, numeric.role);
+  const double unit = numeric.role == Role::loss ? 1 : unit_of(column->heading);
+  const std::string blank = is_corpus ? "blank; write inf if nothing was repeated" : "blank";
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const std::string& cell = column->cells[i];
+    const auto value = number_in(cell, mark, unit);
+    rows[i].run.*numeric.member = value.value_or(not_a_number);
+    if (value && *value > 0 && (*value < 1e40 || (is_corpus && *value == infinity))) continue;
+    (value ? rows[i].lack : rows[i].error) =
+        fmt::format("{} is {}", column->heading, cell.empty() ? blank : in_quotes(cell));
+  }
+}
+
 /// Rows that lack a value are named and left out. Any other cell that is not a number is an error.
 void read_numbers(const Table& table, Runs& runs) {
-  std::vector<Run> rows(table.lines.size());
-  std::vector<std::string> faults(rows.size());
-  std::vector<std::string> errors(rows.size());
-  for (const auto& [role, member] : numeric_roles) {
-    const auto& column = table[role];
-    if (!column) continue;
-    const DecimalMark mark = mark_for(table, *column, role);
-    const double unit = role == Role::loss ? 1 : unit_of(column->heading);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const std::string& cell = column->cells[i];
-      const auto value = number_in(cell, mark, unit);
-      rows[i].*member = value.value_or(not_a_number);
-      if (value && *value > 0 && (*value < 1e40 || (role == Role::unique_tokens && *value == infinity)))
-        continue;
-      (value ? faults : errors)[i] =
-          fmt::format("{} is {}", column->heading, cell.empty() ? "blank" : in_quotes(cell));
-      if (role == Role::unique_tokens && cell.empty()) faults[i] += "; write inf if nothing was repeated";
-    }
-  }
+  std::vector<Reading> rows(table.lines.size());
+  for (const NumericRole& numeric : numeric_roles) read_column(table, numeric, rows);
 
   constexpr std::size_t most_named = 20;
   std::vector<std::string> named;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    rows[i].line = table.lines[i];
-    if (faults[i].empty() && !errors[i].empty())
-      reject("line {}: {}, which is not a number; correct it or remove the row", rows[i].line, errors[i]);
-    if (faults[i].empty()) {
-      runs.rows.push_back(rows[i]);
+    auto& [run, lack, error] = rows[i];
+    run.line = table.lines[i];
+    if (lack.empty() && !error.empty())
+      reject("line {}: {}, which is not a number; correct it or remove the row", run.line, error);
+    if (lack.empty()) {
+      runs.rows.push_back(run);
       continue;
     }
-    runs.skipped_lines.push_back(rows[i].line);
-    if (named.size() < most_named) named.push_back(fmt::format("line {} ({})", rows[i].line, faults[i]));
+    runs.skipped_lines.push_back(run.line);
+    if (named.size() < most_named) named.push_back(fmt::format("line {} ({})", run.line, lack));
   }
   if (runs.rows.empty()) reject("no row has all its values: {}", named.front());
   if (named.empty()) return;
