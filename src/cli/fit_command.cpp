@@ -66,9 +66,8 @@ void reject_misplaced(const Flags& flags, const std::string& method) {
   only_for({"budget-tolerance"}, method == "isoflop", "--method isoflop");
 }
 
-plot::Figure report_isoflop(const Runs& runs, const Flags& flags, FitOptions options, FitReport& report) {
-  const AllocationFit fit =
-      fit_isoflop(runs, options, flags.number("budget-tolerance", {1e-9, 1}).value_or(0.05));
+AllocationFit report_isoflop(const Runs& runs, const Flags& flags, FitOptions options, FitReport& report) {
+  AllocationFit fit = fit_isoflop(runs, options, flags.number("budget-tolerance", {1e-9, 1}).value_or(0.05));
   report.add(fit, true);
   options.bootstrap = 0;
   try {
@@ -76,11 +75,11 @@ plot::Figure report_isoflop(const Runs& runs, const Flags& flags, FitOptions opt
   } catch (const InputError& error) {
     report.say(fmt::format("There is no parametric answer to set beside it, as {}.", error.what()));
   }
-  return plot::fit_figure(runs, fit);
+  return fit;
 }
 
-plot::Figure report_power(const Runs& runs, const Flags& flags, const FitOptions& options,
-                          FitReport& report) {
+void report_power(const Runs& runs, const Flags& flags, const FitOptions& options, FitReport& report,
+                  std::optional<Picture>& picture) {
   // Compute if the table gives it or both its factors, or else the one that it has.
   std::vector<std::string> choices{"compute", "params", "tokens"};
   if (std::isnan(runs.rows.front().compute))
@@ -92,7 +91,7 @@ plot::Figure report_power(const Runs& runs, const Flags& flags, const FitOptions
       flags.number("at", {1, 1e40}).value_or(against == "compute" ? options.compute : not_a_number);
   const PowerFit fit = fit_power(runs, members.at(against), !flags.is_on("no-floor"), at, options);
   report.add(fit, against, at);
-  return plot::fit_figure(runs, fit, members.at(against), against);
+  if (picture) picture->draw(plot::fit_figure(runs, fit, members.at(against), against));
 }
 
 int run_fit(const Invocation& invocation) {
@@ -116,21 +115,22 @@ int run_fit(const Invocation& invocation) {
   for (const std::string& note : runs.notes) print_note(note);
   FitReport report(method, runs, options);
   std::optional<LawFit> law;
-  plot::Figure figure;
+  // Drawn before anything is written, so that a missing gnuplot leaves nothing half done.
+  const auto draw = [&](const auto& fit) {
+    if (picture) picture->draw(plot::fit_figure(runs, fit));
+  };
   if (method == "parametric") {
     report.add(law.emplace(fit_law(runs, options)));
-    figure = plot::fit_figure(runs, *law);
+    draw(*law);
   } else if (method == "isoflop") {
-    figure = report_isoflop(runs, flags, options, report);
+    draw(report_isoflop(runs, flags, options, report));
   } else if (method == "envelope") {
     const AllocationFit fit = fit_envelope(runs, options);
     report.add(fit, false);
-    figure = plot::fit_figure(runs, fit);
+    draw(fit);
   } else {
-    figure = report_power(runs, flags, options, report);
+    report_power(runs, flags, options, report, picture);
   }
-  // Drawn before anything is written, so that a missing gnuplot leaves nothing half done.
-  if (picture) picture->draw(figure);
   if (law && output) write_law(*law, runs, *output, force);
   if (picture) picture->deliver();
 

@@ -10,7 +10,7 @@ namespace {
 
 using namespace kernels;  // NOLINT(google-build-using-namespace)
 
-/// Calls choose(ask, problem, grid) for an Answer, and fills in what follows from that.
+/// Calls choose(ask, features, problem, grid) for an Answer, and fills in what follows from that.
 template <class Choose>
 Solution solution_of(const Study& study, bool with_band, Choose choose) {
   const Layout layout(study);
@@ -21,11 +21,11 @@ Solution solution_of(const Study& study, bool with_band, Choose choose) {
   std::array<double, field_count> values{};
   values.fill(not_a_number);
   const auto value = [&](Field field) -> double& { return values[static_cast<std::size_t>(field)]; };
-  with_question(grid.question, [&]<class Ask>(Ask ask) {
+  with_form(grid, [&]<class Ask>(Ask ask, auto features) {
     const LawTerms<double> law = map(grid.laws, [](const double* column) { return column[0]; });
     const Problem<double> problem =
         make_problem<Ask::question>(law, layout.scenario({}), grid.features, grid.attention_scale);
-    const Answer<double> answer = choose(ask, problem, grid);
+    const Answer<double> answer = choose(ask, features, problem, grid);
     value(Field::status) = answer.status;
     report<Ask>(
         problem, grid, answer, [&](Field field) { return with_band || field != Field::params_low; },
@@ -67,25 +67,24 @@ Study study_of_law(const Study& study, const Law& law) {
 }
 
 Solution solve(const Study& study) {
-  return solution_of(study, true, []<class Ask>(Ask, const Problem<double>& problem, const Grid& grid) {
-    const auto winner = [&](auto features) {
-      const auto size_at = [&](std::uint32_t index, int /*offset*/) {
-        return grid.tables.size(features, [&](const float* column) { return column[index]; });
-      };
-      return scan<Ask, 1>(narrow(problem), features, size_at, grid.size_count).index;
+  const auto optimum = []<class Ask>(Ask, auto features, const Problem<double>& problem, const Grid& grid) {
+    const auto size_at = [&](std::uint32_t index, int /*offset*/) {
+      return grid.tables.size(features, [&](const float* column) { return column[index]; });
     };
-    return answer_from<Ask>(problem, grid,
-                            widen(grid.tabled() ? winner(TabledFeatures{}) : winner(grid.features)));
-  });
+    const Least<float> winner = scan<Ask, 1>(narrow(problem), features, size_at, grid.size_count);
+    return answer_from<Ask>(problem, grid, widen(winner.index));
+  };
+  return solution_of(study, true, optimum);
 }
 
 Solution evaluate(const Study& study, const Model& model) {
-  return solution_of(study, false, [&](auto /*ask*/, const Problem<double>& problem, const Grid& grid) {
-    const double bits = is_unreliable(problem, model.params, model.tokens) ? status::unreliable : 0;
-    return Answer<double>{{0, model.params, model.tokens, 0},
-                          loss_at(problem, grid.features, model.params, model.tokens),
-                          bits};
-  });
+  return solution_of(
+      study, false, [&](auto /*ask*/, auto /*features*/, const Problem<double>& problem, const Grid& grid) {
+        const double bits = is_unreliable(problem, model.params, model.tokens) ? status::unreliable : 0;
+        return Answer<double>{{0, model.params, model.tokens, 0},
+                              loss_at(problem, grid.features, model.params, model.tokens),
+                              bits};
+      });
 }
 
 Study with_any_size(Study study) {
