@@ -9,10 +9,12 @@ dependencies:
   - make
   - bison
   - cli11
+  - d3
   - eigen
   - fmt
   - hdf5
   - libdeflate
+  - libevent
   - nlohmann_json
   - openssl
   - tomlplusplus

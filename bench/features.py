@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import explorer
 from harness import Harness, agree, duration, words_of
 from sweeps import DENSE, EXACT, with_draws
 
@@ -150,6 +151,8 @@ def large_cube(harness: Harness) -> Rows:
     for name, words in commands.items():
         seconds = harness.time_program(*words)
         yield [f"{name} on it", duration(seconds), "", f"peak {harness.peak_mib(*words):.0f} MiB"]
+    seconds, axes_drawn = explorer.slowest_slice(harness, cube)
+    yield ["the explorer's slowest map of it", duration(seconds), "", axes_drawn]
     cube.unlink()
 
 

@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import explorer
 import families
 import features
 import sweeps
@@ -56,7 +57,10 @@ def main() -> None:
                 except subprocess.TimeoutExpired:
                     print_row([case.name, "SKIPPED: out of time"])
         print_header(features.HEADER)
-        for feature in [families.searches, *([] if args.gpu else [families.formula_fits, *features.ALL])]:
+        for feature in [
+            families.searches,
+            *([] if args.gpu else [families.formula_fits, explorer.sliders, *features.ALL]),
+        ]:
             try:
                 for row in feature(harness) if re.search(args.only, feature.__name__) else []:
                     print_row(row)

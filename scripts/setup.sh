@@ -4,9 +4,9 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ make cmake bison libcli11-dev libfmt-dev libhdf5-dev libaec-dev zlib1g-dev libdeflate-dev
-  libtomlplusplus-dev nlohmann-json3-dev libxsimd-dev libeigen3-dev libssl-dev)
+  libtomlplusplus-dev nlohmann-json3-dev libxsimd-dev libeigen3-dev libssl-dev libevent-dev node-d3)
 test_packages=(libgtest-dev netcdf-bin gnuplot-nox libopenmpi-dev openmpi-bin git file dpkg-dev python3-dev
-  python3-venv)
+  python3-venv chromium)
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then

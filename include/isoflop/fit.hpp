@@ -84,6 +84,12 @@ LawFit fit_law(const Runs& runs, const FitOptions& options = {});
 std::string law_file_text(const LawFit& fit, const Runs& runs);
 void write_law(const LawFit& fit, const Runs& runs, const std::filesystem::path& path, bool force = false);
 
+/// One budget's runs, and their parabola: loss = least + curvature · ln²(size / best size).
+struct BudgetProfile {
+  std::vector<Run> runs;
+  double curvature = 0;
+};
+
 /// Power laws of size and tokens in compute, through the best run at each budget.
 struct AllocationFit {
   /// size_exponent, size_coefficient, token_exponent, token_coefficient, best_params and best_tokens.
@@ -91,6 +97,7 @@ struct AllocationFit {
   std::vector<Run> optima;  ///< Their compute is 6ND.
   std::vector<std::string> notes;
   Trust trust;
+  std::vector<BudgetProfile> profiles{};  ///< One for each optimum, from the isoflop method.
 };
 
 /// A parabola per budget. Budgets within `tolerance` of each other, as a share, count as one.

@@ -39,7 +39,7 @@ const Options& options_of(const std::string& function) {
 std::vector<std::tuple<std::string, std::string, bool>> keywords_of(const std::string& function) {
   const InPython spelling;
   std::vector<std::tuple<std::string, std::string, bool>> keywords;
-  for (const Option& one : without(options_of(function), {"json"}))
+  for (const Option& one : without(options_of(function), {"json", "port", "no-open"}))
     keywords.emplace_back(spelled(option(one.name)), spelled(one.help),
                           one.several == Option::Several::an_axis);
   return keywords;

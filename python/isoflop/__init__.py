@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast, overload
 
 from . import _core, _values
 from ._core import InputError, Law
+from ._page import Page
 from ._results import Fit, Result
 
 if TYPE_CHECKING:
@@ -21,7 +22,20 @@ if TYPE_CHECKING:
     import xarray as xr
     from numpy.typing import ArrayLike, NDArray
 
-__all__ = ["Fit", "InputError", "Law", "Result", "fit", "loss", "plan", "predict", "solve", "sweep"]
+__all__ = [
+    "Fit",
+    "InputError",
+    "Law",
+    "Page",
+    "Result",
+    "explore",
+    "fit",
+    "loss",
+    "plan",
+    "predict",
+    "solve",
+    "sweep",
+]
 __version__ = _core.version
 
 _Path = str | os.PathLike[str]
@@ -158,6 +172,28 @@ def sweep(study: _Path | None = None, /, **keywords: Any) -> xr.Dataset:
     return cast(
         "xr.Dataset", xarray.open_dataset(os.path.abspath(summary.output)) if "output" in summary else summary
     )
+
+
+@_with_keywords
+def explore(source: _Path | xr.Dataset | None = None, /, **keywords: Any) -> Page:
+    """A page of sliders and a map, for a notebook. `source` is a cube, a sweep's Dataset or a study file.
+
+    Without one, the keywords are swept. `output` also writes the page to that file.
+
+    >>> explore(compute="1e20:1e28:81", unique_tokens="100B:100T:31", max_epochs=4).html[:15]
+    '<!doctype html>'
+    """
+    if hasattr(source, "to_netcdf"):
+        with _imported("tempfile").TemporaryDirectory() as folder:
+            cube = os.path.join(folder, "study.h5")
+            cast("xr.Dataset", source).to_netcdf(cube)
+            return explore(cube, **keywords)
+    files = [] if source is None else [os.fspath(cast("_Path", source))]
+    _, text = _core.run("explore", _values.plain_keywords(keywords), files, None, "")
+    if text:
+        return Page(text)
+    with open(keywords["output"], encoding="utf-8") as written:
+        return Page(written.read())
 
 
 @_with_keywords

@@ -85,6 +85,17 @@ std::string on_one_line(std::string_view text) {
 
 std::string in_quotes(std::string_view text) { return "'" + on_one_line(text) + "'"; }
 
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("-_.,:/=+%@").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char letter : text) letter == '\'' ? word += R"('\'')" : word += letter;
+  return word + "'";
+}
+
 std::optional<std::string> near_miss(std::string_view typed, const std::vector<std::string>& names) {
   const std::string lower = lowercase(typed.substr(0, 100));
   const auto distance = [&](const std::string& name) {

@@ -31,6 +31,9 @@ std::string on_one_line(std::string_view text);
 /// The same, in quotes.
 std::string in_quotes(std::string_view text);
 
+/// As it would be pasted into a shell.
+std::string shell_word(std::string_view text);
+
 /// The name that a slip of the keys would explain, if there is one.
 std::optional<std::string> near_miss(std::string_view typed, const std::vector<std::string>& names);
 /// "did you mean X?" if a name is close, or else the list of names if that is short.

@@ -6,6 +6,7 @@
 #include "base/call.hpp"
 #include "base/text.hpp"
 #include "cli/launch/launch.hpp"
+#include "cli/serve/serve.hpp"
 #include "cli/terminal.hpp"
 #include "commands/command.hpp"
 #include "version.hpp"
@@ -16,20 +17,7 @@ namespace {
 /// The command as it would be pasted back into a shell.
 std::string command_line(const std::vector<std::string>& arguments) {
   std::string line = "isoflop";
-  for (const std::string& argument : std::span(arguments).subspan(1)) {
-    const auto is_plain = [](unsigned char letter) {
-      return std::isalnum(letter) != 0 ||
-             std::string_view("-_.,:/=+%@").find(static_cast<char>(letter)) != std::string_view::npos;
-    };
-    if (!argument.empty() && std::ranges::all_of(argument, is_plain)) {
-      line += " " + argument;
-      continue;
-    }
-    line += " '";
-    for (const char letter : argument)
-      line += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
-    line += "'";
-  }
+  for (const std::string& argument : std::span(arguments).subspan(1)) line += " " + shell_word(argument);
   return line;
 }
 
@@ -81,6 +69,13 @@ void run_and_print(const Command& command, Invocation& invocation) {
   invocation.write = [&](std::string_view bytes) { terminal.write(bytes); };
   invocation.note = [&](const std::string& note) {
     if (speaks) terminal.note(note);
+  };
+  invocation.serve = [&](const explore::Site& site, const Serving& serving) {
+    serve(site, serving, [&](const std::string& address) {
+      terminal.write(address + "\n");
+      terminal.flush();
+      if (!request.is_on("quiet")) terminal.show_progress("Serving; Ctrl-C stops it");
+    });
   };
   Watch watch([&](const std::string& progress) {
     if (speaks && !request.is_on("quiet")) terminal.show_progress(progress);

@@ -21,6 +21,11 @@ void Terminal::write(std::string_view bytes) {
     throw std::runtime_error("cannot write to standard output");
 }
 
+void Terminal::flush() {
+  clear_progress();
+  if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
+}
+
 void Terminal::note(const std::string& text) {
   clear_progress();
   to_standard_error("isoflop: note: " + text + "\n");

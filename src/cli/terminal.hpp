@@ -13,6 +13,7 @@ class Terminal {
   Terminal& operator=(const Terminal&) = delete;
 
   void write(std::string_view bytes);
+  void flush();
   void note(const std::string& text);
   void show_progress(const std::string& line);
 

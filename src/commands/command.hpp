@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "base/json.hpp"
+#include "explore/site.hpp"
 #include "isoflop/solve.hpp"
 #include "model/request.hpp"
 #include "report/document.hpp"
@@ -12,6 +13,11 @@
 #include "table/sheet.hpp"
 
 namespace isoflop {
+
+struct Serving {
+  std::uint16_t port;  ///< Any that is free if 0.
+  bool opens_browser;
+};
 
 struct Invocation {
   Request request;
@@ -25,6 +31,8 @@ struct Invocation {
   std::function<void(const std::string&)> note;
   /// Takes what goes to the output "-".
   std::function<void(std::string_view)> write;
+  /// Serves a site until it is stopped. Null if the front end only takes pages.
+  std::function<void(const explore::Site&, const Serving&)> serve;
 
   [[nodiscard]] std::string file() const { return files.empty() ? "" : files.front(); }
 };
@@ -46,7 +54,7 @@ inline Report report_of(Json json, Document document) {
 }
 
 struct Command {
-  enum class Files : std::uint8_t { none, study, one, several };
+  enum class Files : std::uint8_t { none, study, study_or_cube, one, several };
 
   std::string name;
   std::string description;
@@ -62,6 +70,9 @@ const std::vector<Command>& commands();
 /// Null if there is none.
 const Command* command_named(std::string_view name);
 
+/// By the file's content, whatever its name.
+bool names_a_cube(const Invocation& invocation);
+
 /// Adds any study file to the invocation's request first.
 Report run(const Command& command, Invocation& invocation);
 
@@ -73,6 +84,7 @@ Command fit_command();
 Command show_command();
 Command export_command();
 Command plot_command();
+Command explore_command();
 Command laws_command();
 Command devices_command();
 

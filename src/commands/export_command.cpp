@@ -2,6 +2,7 @@
 #include "commands/output.hpp"
 #include "commands/shared_options.hpp"
 #include "cube/export.hpp"
+#include "cube/reader.hpp"
 
 namespace isoflop {
 namespace {

@@ -111,13 +111,14 @@ void report_power(const Runs& runs, const Request& request, const FitOptions& op
       std::isnan(runs.rows.front().params + runs.rows.front().tokens))
     reject("<compute> does nothing here, as the table has no sizes and tokens to allocate it to; use <at>");
   report.add(fit, against, at);
-  if (picture) picture->draw(plot::fit_figure(runs, fit, members.at(against), against));
+  if (picture) picture->draw(plot::fit_figure(runs, fit, members.at(against)));
 }
 
 Report run_fit(const Invocation& invocation) {
   const Request& request = invocation.request;
   const std::string method = request.choice("method", {"parametric", "isoflop", "envelope", "power"});
   reject_misplaced(request, method);
+  request.need({"title"}, {"plot"});
   const FitOptions options = fit_options(request);
   const std::vector<std::filesystem::path> tables(invocation.files.begin(), invocation.files.end());
   const auto path = request.text("output");
@@ -187,6 +188,7 @@ Command fit_command() {
       "RUNS...",
       {{"output", "FILE", "The law file to write"},
        {"plot", "[FILE]", "Draw the runs, the fit and the residuals [in the terminal]"},
+       title_option,
        {"method", "NAME", "parametric, isoflop, envelope or power [parametric]"},
        {"compute", "FLOP", "The budget at which to report the allocation [1e25]"},
        {"bootstrap", "N", "Resamples, for errors and intervals; 0 for none [4000]"},

@@ -66,7 +66,7 @@ const Options& loss_options() {
   return options;
 }
 
-Slice slice_of(const CubeReader& cube, const Invocation& invocation) {
+Slice slice_of(const Cube& cube, const Invocation& invocation) {
   Slice slice(cube.schema(), invocation.request.list("at"));
   std::ranges::for_each(slice.notes(), invocation.note);
   return slice;

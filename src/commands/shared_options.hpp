@@ -6,7 +6,7 @@
 
 namespace isoflop {
 
-class CubeReader;
+class Cube;
 class Slice;
 
 inline constexpr Option at_option{"at", "AXIS=LABEL",
@@ -32,7 +32,7 @@ const Options& solve_options();
 const Options& loss_options();
 
 /// The slice that `at` selects, with a note of any nearest labels.
-Slice slice_of(const CubeReader& cube, const Invocation& invocation);
+Slice slice_of(const Cube& cube, const Invocation& invocation);
 
 /// The study that a request describes, with a note of any doubt about it.
 Study study_of(const Invocation& invocation);

@@ -3,6 +3,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "commands/shared_options.hpp"
+#include "cube/reader.hpp"
 #include "cube/slice.hpp"
 #include "model/axes.hpp"
 #include "model/fields.hpp"

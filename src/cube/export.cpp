@@ -16,7 +16,7 @@ bool is_layer(const std::string& coordinate) { return coordinate == "quantile" |
 
 class TableWriter {
  public:
-  TableWriter(const CubeReader& cube, const Slice& slice, const std::vector<const DataVariable*>& variables,
+  TableWriter(const Cube& cube, const Slice& slice, const std::vector<const DataVariable*>& variables,
               TableFormat format)
       : cube_(cube), slice_(slice), variables_(variables), json_(format == TableFormat::json_lines) {
     slice.require_effect_on(variables);
@@ -153,7 +153,7 @@ class TableWriter {
     return labels;
   }
 
-  const CubeReader& cube_;
+  const Cube& cube_;
   const Slice& slice_;
   const std::vector<const DataVariable*>& variables_;
   bool json_;
@@ -164,9 +164,8 @@ class TableWriter {
 
 }  // namespace
 
-void export_table(const CubeReader& cube, const Slice& slice,
-                  const std::vector<const DataVariable*>& variables, TableFormat format, unsigned threads,
-                  const std::function<void(std::string_view)>& write) {
+void export_table(const Cube& cube, const Slice& slice, const std::vector<const DataVariable*>& variables,
+                  TableFormat format, unsigned threads, const std::function<void(std::string_view)>& write) {
   const TableWriter writer(cube, slice, variables, format);
   write(writer.header());
   const Blocks blocks = writer.blocks();

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cerrno>
+#include <filesystem>
 #include <system_error>
 
 #include "base/text.hpp"
@@ -72,6 +73,12 @@ Handle::~Handle() {
   H5Idec_ref(id_);
 }
 
+bool is_hdf5(const std::string& path) {
+  const Lock lock;
+  std::error_code unreadable;
+  return std::filesystem::is_regular_file(path, unreadable) && H5Fis_hdf5(path.c_str()) > 0;
+}
+
 Handle make_space(const Shape& shape) {
   return Handle(shape.empty() ? H5Screate(H5S_SCALAR)
                               : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
@@ -82,6 +89,11 @@ Shape shape_of(hid_t dataset) {
   Shape shape(static_cast<std::size_t>(check(H5Sget_simple_extent_ndims(space))));
   check(H5Sget_simple_extent_dims(space, shape.data(), nullptr));
   return shape;
+}
+
+hid_t native_type(ValueType type) {
+  if (type == ValueType::int8) return H5T_NATIVE_INT8;
+  return type == ValueType::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
 }
 
 Handle text_type() {

@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "isoflop/schema.hpp"
+
 namespace isoflop::hdf5 {
 
 /// Must be held for any call: most builds of HDF5 are not thread-safe. It also keeps HDF5 from printing.
@@ -59,11 +61,15 @@ class Handle {
   hid_t id_ = H5I_INVALID_HID;
 };
 
+/// Whether a file starts as HDF5 does.
+bool is_hdf5(const std::string& path);
+
 using Shape = std::vector<hsize_t>;
 
 /// A scalar space if the shape is empty.
 Handle make_space(const Shape& shape);
 Shape shape_of(hid_t dataset);
+hid_t native_type(ValueType type);
 /// Variable-length UTF-8.
 Handle text_type();
 

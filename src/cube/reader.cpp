@@ -12,6 +12,7 @@
 #include "cube/gatherer.hpp"
 #include "cube/read_schema.hpp"
 #include "model/study_json.hpp"
+#include "solver/layout.hpp"
 
 namespace isoflop {
 namespace {
@@ -27,8 +28,9 @@ Handle open_file(const std::filesystem::path& path) {
   // HDF5 shares a file that this process has open through the same driver, and then insists on the same
   // settings. With nothing to log, this one is the default driver under another name.
   check(H5Pset_fapl_log(properties, nullptr, 0, 0));
-  // Cubes are never changed in place, so they need no lock. A slice may want one value from each page.
+  // Cubes are never changed in place, so they need no lock.
   check(H5Pset_file_locking(properties, false, true));
+  // A slice may want one value from each page of a chunk.
   check(H5Pset_sieve_buf_size(properties, 1024));
   return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, properties));
 }
@@ -76,6 +78,7 @@ CubeReader::CubeReader(const std::filesystem::path& path) : path_(path) {
 
 CubeReader::Dataset CubeReader::open(const DataVariable& variable) const {
   Dataset dataset{Handle(H5Dopen2(file_, variable.name.c_str(), H5P_DEFAULT))};
+  dataset.contiguous = Contiguous::of(file_, dataset.handle, variable.type);
   for (const auto& [name, value] : {std::pair{"_FillValue", &dataset.missing},
                                     {"scale_factor", &dataset.scale},
                                     {"add_offset", &dataset.offset}}) {
@@ -87,23 +90,22 @@ CubeReader::Dataset CubeReader::open(const DataVariable& variable) const {
 
 Values CubeReader::read(const DataVariable& variable, const Selection& selection) const {
   const Dataset& dataset = datasets_[static_cast<std::size_t>(&variable - schema_.variables.data())];
-  Values result{{}, std::vector<std::size_t>(selection.size())};
-  std::vector<Indices> wanted(variable.dimensions.size());
-  std::vector<std::size_t> strides(wanted.size());
-  std::size_t size = 1;
-  for (std::size_t i = wanted.size(); i-- > 0; size *= wanted[i].size()) {
-    wanted[i] = selection[variable.dimensions[i]];
-    strides[i] = result.strides[variable.dimensions[i]] = size;
-  }
-  result.values.resize(size);
+  Values result = blank_values(variable, selection);
   guarded([&] {
-    if (variable.type == ValueType::float32) {
-      Gatherer<float>(dataset.handle, H5T_NATIVE_FLOAT, strides).gather(wanted, result.values.data());
-    } else if (variable.type == ValueType::int8) {
-      Gatherer<std::int8_t>(dataset.handle, H5T_NATIVE_INT8, strides).gather(wanted, result.values.data());
-    } else {
-      Gatherer<double>(dataset.handle, H5T_NATIVE_DOUBLE, strides).gather(wanted, result.values.data());
+    if (dataset.contiguous) {
+      dataset.contiguous->read(Positions(schema_, variable, selection), result.values);
+      return;
     }
+    std::vector<Indices> wanted;
+    std::vector<std::size_t> strides;
+    for (const int dimension : variable.dimensions) {
+      wanted.emplace_back(selection[dimension]);
+      strides.push_back(result.strides[dimension]);
+    }
+    with_values(variable.type, nullptr, [&]<class T>(T* /*type*/) {
+      Gatherer<T>(dataset.handle, hdf5::native_type(variable.type), strides)
+          .gather(wanted, result.values.data());
+    });
   });
   if (!std::isnan(dataset.missing) || dataset.scale != 1 || dataset.offset != 0) {
     for (double& value : result.values)

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
@@ -72,14 +73,15 @@ std::string label_text(const Coordinate& coordinate, std::size_t index, int digi
                             : coordinate.texts[index];
 }
 
-Slice::Slice(const Schema& schema, const std::vector<std::string>& choices) : schema_(&schema) {
+Slice::Slice(const Schema& schema, const std::vector<std::string>& choices, Mention asker)
+    : schema_(&schema) {
   for (const Dimension& dimension : schema.dimensions) {
     std::vector<std::uint32_t>& indices = selection_.emplace_back(dimension.length);
     std::iota(indices.begin(), indices.end(), 0);
   }
   std::set<std::string> chosen;
   for (const std::string& choice : choices) {
-    blame(option("at"), [&] {
+    blame(asker, [&] {
       const std::size_t equals = choice.find('=');
       if (equals == std::string::npos)
         reject("{} names no axis; write it like compute=1e25, or compute=1e24:1e26 for a range",
@@ -134,6 +136,25 @@ void Slice::choose(const Coordinate& coordinate, std::string_view name, std::str
     return !(labels[index] >= wanted.low && labels[index] <= wanted.high);
   });
   if (indices.empty()) reject("no label of {} is in {}; they {}", name, value, span_text());
+}
+
+void Slice::thin(int dimension, std::size_t most) {
+  const std::vector<std::uint32_t> indices = std::exchange(selection_[dimension], {});
+  const std::size_t stride = indices.size() <= most ? 1 : (indices.size() + most - 3) / (most - 1);
+  for (std::size_t i = 0; i + 1 < indices.size(); i += stride) selection_[dimension].push_back(indices[i]);
+  selection_[dimension].push_back(indices.back());
+}
+
+void Slice::sort() {
+  for (int dimension = 0; dimension < std::ssize(selection_); ++dimension) {
+    const Coordinate& labels = *schema_->labels_of(dimension);
+    if (!labels.numbers) continue;
+    std::vector<std::uint32_t>& indices = selection_[dimension];
+    const auto label = [&](std::uint32_t index) { return (*labels.numbers)[index]; };
+    if (std::ranges::any_of(indices, [&](std::uint32_t index) { return std::isnan(label(index)); }))
+      reject("the cube has a {} label that is not a number", labels.name);
+    if (!std::ranges::is_sorted(indices, {}, label)) std::ranges::stable_sort(indices, {}, label);
+  }
 }
 
 std::size_t Slice::count(std::string_view coordinate) const {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "cube/reader.hpp"
+#include "base/messages.hpp"
+#include "cube/cube.hpp"
 
 namespace isoflop {
 
@@ -8,7 +9,7 @@ namespace isoflop {
 class Slice {
  public:
   /// Each of `choices` is axis=label, which takes the nearest, or axis=low:high.
-  Slice(const Schema& schema, const std::vector<std::string>& choices);
+  Slice(const Schema& schema, const std::vector<std::string>& choices, Mention asker = option("at"));
 
   [[nodiscard]] const Selection& selection() const { return selection_; }
   /// The indices that are selected along a dimension, in the file's order.
@@ -16,6 +17,10 @@ class Slice {
     return selection_[dimension];
   }
   void set(int dimension, std::vector<std::uint32_t> indices) { selection_[dimension] = std::move(indices); }
+  /// Keeps at most about `most` indices, evenly spread, with both ends.
+  void thin(int dimension, std::size_t most);
+  /// Puts each dimension in the order of its labels, whatever the file's.
+  void sort();
   /// How many of a coordinate's labels are selected; 0 if there is no such coordinate.
   [[nodiscard]] std::size_t count(std::string_view coordinate) const;
   /// Refuses a choice along a dimension that none of these variables has.

@@ -32,10 +32,6 @@ Handle create_file(const std::filesystem::path& path) {
   return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access));
 }
 
-hid_t memory_type(const Variable& variable) {
-  return variable.type == ValueType::int8 ? H5T_NATIVE_INT8 : H5T_NATIVE_FLOAT;
-}
-
 /// One member of each extent: &Extent::length gives the shape.
 hdf5::Shape shape_of(const std::vector<Extent>& extents, std::size_t Extent::* member) {
   hdf5::Shape shape;
@@ -137,7 +133,7 @@ CubeWriter::Dataset CubeWriter::create(const Variable& variable, const Tile& lar
   } else {
     check(H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY));
   }
-  dataset.handle = Handle(H5Dcreate2(file_, variable.name.c_str(), memory_type(variable),
+  dataset.handle = Handle(H5Dcreate2(file_, variable.name.c_str(), hdf5::native_type(variable.type),
                                      hdf5::make_space(shape_of(extents, &Extent::length)), H5P_DEFAULT,
                                      properties, H5P_DEFAULT));
   return dataset;
@@ -168,7 +164,7 @@ void CubeWriter::write(const TileData& data, const Variable& variable, const Dat
   if (dataset.chunk.empty()) {
     guarded([&] {
       const hdf5::Selection selection = select_tile(dataset.handle, extents);
-      check(H5Dwrite(dataset.handle, memory_type(variable), selection.in_memory, selection.in_file,
+      check(H5Dwrite(dataset.handle, hdf5::native_type(variable.type), selection.in_memory, selection.in_file,
                      H5P_DEFAULT, data.of(variable)));
     });
     return;

@@ -31,7 +31,8 @@ class Parabola {
   }
 
   [[nodiscard]] double at(double params) const { return coefficients_.dot(powers(params)); }
-  [[nodiscard]] bool has_minimum() const { return coefficients_[2] > 0; }
+  [[nodiscard]] double curvature() const { return coefficients_[2]; }
+  [[nodiscard]] bool has_minimum() const { return curvature() > 0; }
   [[nodiscard]] double vertex() const { return std::exp(centre_ + offset()); }
   /// The standard error of ln(vertex), for losses that scatter by 1.
   [[nodiscard]] double vertex_error() const {
@@ -207,6 +208,7 @@ AllocationFit fit_isoflop(const Runs& runs, const FitOptions& options, double to
     if (const auto vertex = vertex_of(profile, fault)) {
       lines.add(vertex->run);
       fit.optima.push_back(vertex->run);
+      fit.profiles.push_back({profile, Parabola(profile).curvature()});
       vertices.push_back(*vertex);
     } else if (!profile.empty()) {
       left_out[fault].push_back(format_number(profile.front().compute, 3));

@@ -24,13 +24,20 @@ struct AxisInfo {
     const Axis* (*get)(const Study&);
     void (*set)(Study&, Axis);
   };
+  /// What the explorer offers at first.
+  struct Slider {
+    Interval span;
+    double start;  ///< Where the axis must have a value and is given none.
+  };
 
   Kind kind;
   std::string_view name;
   std::string_view units;
   std::string_view long_name;
+  std::string_view phrase;  ///< Names one of its values, which stands at the {}.
   Limit limit;
   Interval usual;  ///< Where its values are expected, which tells 16,384 from a list of two.
+  Slider slider;
   Option option;
   Access access{};
 

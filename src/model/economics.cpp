@@ -43,15 +43,13 @@ std::string bare_name(std::string_view name) {
 }
 
 double peak_of(Mention flag, const std::string& typed) {
-  std::vector<std::string> names;
   for (const Accelerator& accelerator : accelerators) {
     if (bare_name(accelerator.name) == bare_name(typed)) return accelerator.teraflops * 1e12;
-    names.emplace_back(accelerator.name);
   }
   const auto peak = try_parse_number(typed);
   if (!peak)
     reject("{}: {} is unknown; give a peak rate such as 989T, or one of {}", flag, in_quotes(typed),
-           join(names));
+           join(accelerator_names()));
   if (*peak > 0 && *peak < 1e9)
     reject("{}: {} FLOP/s is too slow for a GPU; for TFLOP/s write {}T", flag, format_number(*peak),
            format_number(*peak));
@@ -102,6 +100,12 @@ BudgetLabel label_of(const Request& request, const std::string& name) {
 }
 
 }  // namespace
+
+std::vector<std::string> accelerator_names() {
+  std::vector<std::string> names(accelerators.size());
+  std::ranges::transform(accelerators, names.begin(), &Accelerator::name);
+  return names;
+}
 
 Economics economics_of(const Request& request) {
   request.need({"days", "hours"}, {"gpus"});

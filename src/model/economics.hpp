@@ -8,6 +8,9 @@ namespace isoflop {
 
 Economics economics_of(const Request& request);
 
+/// What `gpu` takes, besides a rate.
+std::vector<std::string> accelerator_names();
+
 struct HardwareBudget {
   Axis compute;
   BudgetLabel label;

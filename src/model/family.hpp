@@ -45,6 +45,18 @@ std::span<const Choice> choices_of(const Law& law);
 /// Of all these laws, each once.
 std::vector<std::string> choice_names(std::span<const Law> laws);
 
+/// The factor by which a value lies outside a range; under 1 inside it.
+inline double times_outside(Interval range, double value) {
+  return std::max(value / range.high, range.low / value);
+}
+/// The most of those, for a model's size, its tokens and its 6ND.
+inline double times_outside(const FittedRange& fitted, double params, double tokens) {
+  return std::max({times_outside(fitted.params, params), times_outside(fitted.tokens, tokens),
+                   times_outside(fitted.compute, 6 * params * tokens)});
+}
+/// An answer that lies further than this outside a law's runs is extrapolated.
+inline constexpr double near_enough_to_fitted = 2;
+
 bool is_builtin(std::string_view name);
 
 void validate(const Law& law, const Constants& constants);

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "formula/make_form.hpp"
 #include "model/axes.hpp"
+#include "model/economics.hpp"
 #include "model/family.hpp"
 #include "model/fields.hpp"
 
@@ -96,6 +97,13 @@ Field field_named(const std::string& name) {
   reject("{} is not a variable", in_quotes(name));
 }
 
+/// They only put dollars and days on pictures, so settings that are no longer taken must not close a cube.
+Economics recorded_economics(const Settings& settings) try {
+  return economics_of(Request(settings));
+} catch (const InputError&) {
+  return {};
+}
+
 }  // namespace
 
 std::string law_to_json(const Law& law, std::size_t draw_count) {
@@ -158,6 +166,7 @@ Study study_from_json(const std::string& text) try {
   json.at("quantiles").get_to(study.quantiles);
   study.keep_draws = json.at("keep_draws");
   json.at("settings").get_to(study.settings);
+  study.economics = recorded_economics(study.settings);
   if (json.contains("label"))
     study.label = BudgetLabel{json["label"].at("name"), axis_from(json["label"].at("values"))};
   if (json.contains("match")) {

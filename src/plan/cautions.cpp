@@ -2,6 +2,7 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "model/family.hpp"
 
 namespace isoflop {
 
@@ -19,13 +20,12 @@ std::vector<std::string> cautions_for(const Solution& solution, const Law& law) 
   std::vector<std::string> cautions;
   if (!solution.feasible()) return cautions;
   if (law.fitted) {
-    constexpr double far = 2;
     std::vector<std::string> beyond;
     const auto compare = [&](double value, Interval fitted, const char* what) {
-      if (value > far * fitted.high)
-        beyond.push_back(fmt::format("{} times the most {}", format_rough(value / fitted.high), what));
-      if (value < fitted.low / far)
-        beyond.push_back(fmt::format("1/{} of the least {}", format_rough(fitted.low / value), what));
+      const double times = times_outside(fitted, value);
+      if (!(times > near_enough_to_fitted)) return;
+      beyond.push_back(value > fitted.high ? fmt::format("{} times the most {}", format_rough(times), what)
+                                           : fmt::format("1/{} of the least {}", format_rough(times), what));
     };
     compare(solution.training_compute, law.fitted->compute, "compute");
     compare(solution.params, law.fitted->params, "parameters");

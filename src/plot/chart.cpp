@@ -2,8 +2,7 @@
 
 namespace isoflop::plot {
 
-void Chart::fit_scales(const std::string& x_title, const std::string& x_units, const std::string& y_title,
-                       const std::string& y_units) {
+void Chart::fit_scales(const Caption& along, const Caption& up) {
   std::vector<double> xs;
   std::vector<double> ys;
   for (const Series& one : series) {
@@ -12,8 +11,17 @@ void Chart::fit_scales(const std::string& x_title, const std::string& x_units, c
       ys.insert(ys.end(), {point.y, point.band.low, point.band.high});
     }
   }
-  x = Scale::of_values(x_title, x_units, xs);
-  y = Scale::of_values(y_title, y_units, ys);
+  for (const Mark& mark : marks) ys.push_back(mark.y);
+  x = Scale::of_values(along, xs);
+  y = Scale::of_values(up, ys);
+}
+
+void Chart::fit_colours(const Caption& shade) {
+  std::vector<double> shades;
+  for (const Series& one : series) {
+    for (const Series::Point& point : one.points) shades.push_back(point.shade);
+  }
+  colour = Scale::of_values(shade, shades);
 }
 
 }  // namespace isoflop::plot

@@ -10,11 +10,12 @@
 namespace isoflop::plot {
 
 struct Series {
-  enum class Style : std::uint8_t { line, dots, optima };
+  enum class Style : std::uint8_t { line, guide, halo, dots, optima, doubtful_optima };
   struct Point {
     double x;
     double y;
     Interval band{not_a_number, not_a_number};
+    double shade = not_a_number;  ///< On the chart's colour scale. Without it, the series has one colour.
   };
 
   std::string title;
@@ -24,12 +25,30 @@ struct Series {
 
 /// Values over two axes, with x varying fastest.
 struct Map {
-  Scale colour;
+  using Plane = std::vector<double>;
+
   std::vector<double> xs;
   std::vector<double> ys;
-  std::vector<double> values;  ///< NaN where infeasible.
-  std::vector<bool> capped;
-  bool has_contours = true;
+  Plane values;  ///< NaN where infeasible.
+  /// Each is above 0 inside its region, and passes through 0 at the edge.
+  Plane capped;
+  Plane extrapolated;
+  Plane unreliable;
+  /// If the values count from 0 and stand for these, rather than for quantities.
+  std::vector<std::string> categories{};
+};
+
+/// A point that the user asked to have pointed out.
+struct Mark {
+  double x;
+  double y;
+  std::string text;
+};
+
+/// The horizontal axis again, in other units.
+struct SecondAxis {
+  Scale scale;
+  double factor;
 };
 
 struct Chart {
@@ -38,16 +57,23 @@ struct Chart {
   std::string key_title;
   Scale x;
   Scale y;
+  std::optional<Scale> colour;
+  std::optional<SecondAxis> top;
   std::vector<Series> series;
+  std::vector<Interval> extrapolated;  ///< Stretches of x.
   std::optional<Map> map;
+  std::vector<Mark> marks;
 
-  /// Sets both scales to hold every point of the series.
-  void fit_scales(const std::string& x_title, const std::string& x_units, const std::string& y_title,
-                  const std::string& y_units);
+  /// Sets the scales to hold every point of the series.
+  void fit_scales(const Caption& along, const Caption& up);
+  void fit_colours(const Caption& shade);
 };
 
 /// Charts side by side.
-using Figure = std::vector<Chart>;
+struct Figure {
+  std::vector<Chart> charts;
+  std::string title{};  ///< Above them all. For one chart it replaces that one's own.
+};
 
 /// Throws InputError unless the name ends in .png, .svg, .pdf, or .gp for the gnuplot script itself.
 void check_picture_name(const std::filesystem::path& path);

@@ -11,9 +11,10 @@ struct Choices {
   std::string variable;
   std::string x;
   std::string y;
-  std::string by;  ///< The axis with a curve for each label.
+  std::string by;              ///< The axis with a curve for each label.
+  std::vector<Slice> marks{};  ///< Each selects one label of the axes that it names.
 };
 
-Figure cube_figure(const CubeReader& cube, const Slice& slice, const Choices& choices);
+Figure cube_figure(const Cube& cube, const Slice& slice, const Choices& choices);
 
 }  // namespace isoflop::plot

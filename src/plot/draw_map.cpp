@@ -1,219 +1,204 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "plot/script.hpp"
+#include "plot/labels.hpp"
+#include "plot/pixels.hpp"
 
 namespace isoflop::plot {
 namespace {
 
-/// One direction of a map, resampled to evenly spaced pixels.
-class Pixels {
- public:
-  static constexpr std::size_t gap = ~std::size_t{0};
-
-  Pixels(const Scale& scale, const std::vector<double>& labels, int count) : range_(scale.range()) {
-    // Where labels are few, the outer ones get cells as wide as the rest.
-    const double half_cell =
-        std::min((scale.body().high - scale.body().low) / (2.0 * static_cast<double>(labels.size())),
-                 2 * scale.strip_radius());
-    const Interval body{scale.body().low - half_cell, scale.body().high + half_cell};
-    range_ = {std::min(range_.low, body.low), std::max(range_.high, body.high)};
-    step_ = (range_.high - range_.low) / count;
-    for (int pixel = 0; pixel < count; ++pixel) {
-      const double centre = at(pixel);
-      const auto distance = [&](double label) {
-        const double away = std::abs(scale.position(label) - centre);
-        const bool covers = scale.stands_apart(label) ? away <= scale.strip_radius()
-                                                      : centre >= body.low && centre <= body.high;
-        return covers ? away : infinity;
-      };
-      const auto nearest = std::ranges::min_element(labels, {}, distance);
-      cells_.push_back(distance(*nearest) < infinity ? static_cast<std::size_t>(nearest - labels.begin())
-                                                     : gap);
-    }
-  }
-
-  [[nodiscard]] Interval range() const { return range_; }
-  [[nodiscard]] double step() const { return step_; }
-  [[nodiscard]] int count() const { return static_cast<int>(cells_.size()); }
-  [[nodiscard]] double at(double pixel) const { return range_.low + ((pixel + 0.5) * step_); }
-  [[nodiscard]] std::size_t cell(int pixel) const {
-    return pixel >= 0 && pixel < count() ? cells_[pixel] : gap;
-  }
-
- private:
-  Interval range_;
-  double step_;
-  std::vector<std::size_t> cells_;
-};
-
 class MapPainter {
  public:
-  MapPainter(const Chart& chart, const Map& map, int width, int height)
-      : chart_(chart), map_(map), xs_(chart.x, map.xs, width), ys_(chart.y, map.ys, height) {}
-
-  void set_axes(Script& script, bool text) const {
-    script.set_axis("x", chart_.x, xs_.range(), text ? 6 : 8);
-    script.set_axis("y", chart_.y, ys_.range(), text ? 6 : 8);
-    script.set_axis("cb", map_.colour, map_.colour.range(), 8);
-    // Viridis.
-    script(
-        "set palette defined (0 '#440154', 1 '#46327E', 2 '#365C8D', 3 '#277F8E', 4 '#1FA187', 5 '#4AC16D', "
-        "6 '#A0DA39', 7 '#FDE725')");
+  MapPainter(const Chart& chart, const Canvas& canvas, int width, int height)
+      : chart_(chart),
+        map_(*chart.map),
+        colour_(*chart.colour),
+        xs_(chart.x, map_.xs, width, map_.categories.empty()),
+        ys_(chart.y, map_.ys, height, map_.categories.empty()),
+        shades_(shades()),
+        labels_(xs_.range(), ys_.range(), canvas) {
+    labels_.add_marks(chart);
   }
 
-  void paint_picture(Script& script) const {
+  void set_axes(Script& script, bool text) const {
+    script.set_axis("x", chart_.x, xs_.range(), text ? 6 : 9);
+    script.set_axis("y", chart_.y, ys_.range(), text ? 6 : 8);
+    if (!text) script.set_top_axis(chart_, xs_.range());
+    script.set_colours(colour_, map_.categories);
+  }
+
+  void paint_picture(Script& script) {
     std::string image;
-    for (int y = 0; y < ys_.count(); ++y) {
-      for (int x = 0; x < xs_.count(); ++x)
-        fmt::format_to(std::back_inserter(image), "{:.7g} ", shade(cell(x, y)));
-      image += '\n';
+    for (std::size_t at = 0; at < shades_.heights.size(); ++at) {
+      fmt::format_to(std::back_inserter(image), "{:.7g}", shades_.heights[at]);
+      image += (at + 1) % xs_.count() == 0 ? '\n' : ' ';
     }
-    script("set cblabel offset 1.5\nset rmargin at screen 0.8");
     script.put_key_below();
-    script.add(runs([&](std::size_t at) { return std::isnan(map_.values[at]); }),
-               "using 1:2:1:3:2:4 with boxxyerror fs solid lc rgb '#D0D0D0'", "nothing is feasible");
+    script.add(strokes(0, 1, [&](int x, int y) { return is_drawn(x, y) && std::isnan(shades_.at(x, y)); }),
+               "with lines lw 5 lc rgb '#D0D0D0'", "nothing is feasible");
     script.add(image, fmt::format("matrix using ({:e}+$1*{:e}):({:e}+$2*{:e}):3 with image", xs_.at(0),
                                   xs_.step(), ys_.at(0), ys_.step()));
-    const std::string hatching = hatch();
-    script.add(hatching, "with lines lw 2.5 lc rgb '#90FFFFFF'");
-    script.add(hatching, "with lines lw 0.8 lc rgb '#40000000'", "the token cap binds");
-    std::string labels;
-    if (map_.has_contours) script.add(contours(labels), "with lines lw 1.2 lc rgb 'white'");
-    script("set style textbox opaque noborder margins 1,0.5");
-    script.add(labels, "using 1:2:3 with labels boxed font ',10'");
+    const Raster capped = resampled(map_.capped, xs_, ys_);
+    const Raster extrapolated = resampled(map_.extrapolated, xs_, ys_);
+    const Raster unreliable = resampled(map_.unreliable, xs_, ys_);
+    script.add(stipple(extrapolated), "with points pt 7 ps 0.16 lc rgb '#50FFFFFF'");
+    script.add(hatch(capped, 1), "with lines lw 0.9 lc rgb '#90000000'");
+    script.add(hatch(unreliable, -1), "with lines lw 1.6 lc rgb '#50FF6B6B'");
+
+    const std::vector<Path> wall = traced(capped, 0);
+    const std::vector<Path> edge = traced(extrapolated, 0);
+    if (!wall.empty()) labels_.add_at_one_of(std::ranges::max(wall, {}, &Path::size), "data wall");
+    if (map_.categories.empty()) script.add(contours(), "with lines lw 1.1 lc rgb '#30FFFFFF'");
+    script.add(lines_of(edge), "with lines lw 2 dt (5,4) lc rgb 'white'");
+    script.add(lines_of(wall), "with lines lw 5 lc rgb 'white'");
+    script.add(lines_of(wall), "with lines lw 2.5 lc rgb 'black'");
+    if (has_any(capped)) script.add_key("with boxes fs pattern 5 lc rgb 'black'", "the token cap binds");
+    if (has_any(extrapolated))
+      script.add_key("with lines lw 4 dt (1,3) lc rgb 'black'", "extrapolated (dots)");
+    if (has_any(unreliable)) script.add_key("with boxes fs pattern 4 lc rgb '#E04040'", "unreliable");
+    labels_.draw(script);
   }
 
   /// A character for each tenth of the colour scale: a digit, or a letter where the cap binds.
   void paint_text(Script& script) const {
-    const Interval range = map_.colour.range();
+    const Interval range = colour_.range();
+    const Raster capped = resampled(map_.capped, xs_, ys_);
+    const auto tenth_of = [&](double shade) {
+      const double tenth =
+          map_.categories.empty() ? 10 * (shade - range.low) / (range.high - range.low) : shade;
+      return std::clamp(static_cast<int>(tenth), 0, 9);
+    };
     std::string letters;
     for (int y = 0; y < ys_.count(); ++y) {
       for (int x = 0; x < xs_.count(); ++x) {
-        const std::size_t at = cell(x, y);
-        if (at == Pixels::gap) continue;
-        const bool feasible = !std::isnan(shade(at));
-        const int tenth =
-            feasible
-                ? std::clamp(static_cast<int>(10 * (shade(at) - range.low) / (range.high - range.low)), 0, 9)
-                : 0;
-        const char letter = feasible ? static_cast<char>((map_.capped[at] ? 'a' : '0') + tenth) : '.';
+        if (!is_drawn(x, y)) continue;
+        const double shade = shades_.at(x, y);
+        const bool feasible = !std::isnan(shade);
+        const char letter =
+            feasible ? static_cast<char>((capped.at(x, y) > 0 ? 'a' : '0') + tenth_of(shade)) : '.';
         letters +=
-            fmt::format("{} {} \"{}\" {}\n", xs_.at(x), ys_.at(y), letter, feasible ? shade(at) : range.low);
+            fmt::format("{} {} \"{}\" {}\n", xs_.at(x), ys_.at(y), letter, feasible ? shade : range.low);
       }
     }
     std::string legend;
-    for (int tenth = 0; tenth < 10; ++tenth) {
+    for (std::size_t number = 0; number < map_.categories.size(); ++number)
+      legend += fmt::format("{}={}  ", number, map_.categories[number]);
+    for (int tenth = 0; tenth < 10 && map_.categories.empty(); ++tenth) {
       const double middle = std::clamp(std::lerp(range.low, range.high, (tenth + 0.5) / 10),
-                                       map_.colour.body().low, map_.colour.body().high);
-      legend += fmt::format("{}={}  ", tenth, map_.colour.text(map_.colour.value_at(middle), 3));
+                                       colour_.body().low, colour_.body().high);
+      legend += fmt::format("{}={}  ", tenth, colour_.text(colour_.value_at(middle), 3));
     }
     script("unset colorbox\nset label {} at character 1, 2\nset label {} at character 1, 1", literal(legend),
            literal("a to j: as 0 to 9, where the token cap binds.  Dots: nothing is feasible."));
     script.add(letters, "using 1:2:3:4 with labels tc palette");
+    labels_.draw(script);
   }
 
  private:
-  [[nodiscard]] std::size_t cell(int x, int y) const {
-    return xs_.cell(x) == Pixels::gap || ys_.cell(y) == Pixels::gap
-               ? Pixels::gap
-               : (ys_.cell(y) * map_.xs.size()) + xs_.cell(x);
-  }
-  [[nodiscard]] double shade(std::size_t at) const {
-    return at == Pixels::gap ? not_a_number : map_.colour.position(map_.values[at]);
+  [[nodiscard]] Raster shades() const {
+    Map::Plane positions = map_.values;
+    for (double& value : positions) value = colour_.position(value);
+    return resampled(positions, xs_, ys_);
   }
 
-  /// Rectangles that cover the pixels whose cell `holds`.
+  [[nodiscard]] bool is_drawn(int x, int y) const {
+    return x >= 0 && x < xs_.count() && y >= 0 && y < ys_.count() && xs_.place(x) && ys_.place(y);
+  }
+  static bool has_any(const Raster& region) {
+    return std::ranges::any_of(region.heights, [](double height) { return height > 0; });
+  }
+
+  /// Parallel lines of a slope, some pixels apart, cut to where `holds`.
   template <class Holds>
-  [[nodiscard]] std::string runs(Holds holds) const {
-    std::string boxes;
-    for (int y = 0; y < ys_.count(); ++y) {
-      const auto inside = [&](int x) { return cell(x, y) != Pixels::gap && holds(cell(x, y)); };
-      for (int x = 0, start = 0; x < xs_.count(); ++x) {
-        if (inside(x) && !inside(x - 1)) start = x;
-        if (inside(x) && !inside(x + 1))
-          boxes += fmt::format("{} {} {} {}\n", xs_.at(start - 0.5), ys_.at(y - 0.5), xs_.at(x + 0.5),
-                               ys_.at(y + 0.5));
-      }
-    }
-    return boxes;
-  }
-
-  [[nodiscard]] std::string hatch() const {
-    constexpr int spacing = 9;
+  [[nodiscard]] std::string strokes(int slope, int spacing, Holds holds) const {
     std::string lines;
-    for (int offset = -ys_.count(); offset < xs_.count(); offset += spacing) {
-      const auto inside = [&](int y) {
-        return cell(offset + y, y) != Pixels::gap && map_.capped[cell(offset + y, y)];
+    for (int offset = -xs_.count() * std::abs(slope); offset < ys_.count() + xs_.count(); offset += spacing) {
+      const auto inside = [&](int x) { return holds(x, offset + (slope * x)); };
+      const auto end_at = [&](double x) {
+        return fmt::format("{} {}\n", xs_.at(x), ys_.at(offset + (slope * x)));
       };
-      for (int y = 0; y < ys_.count(); ++y) {
-        if (inside(y) && !inside(y - 1))
-          lines += fmt::format("{} {}\n", xs_.at(offset + y - 0.5), ys_.at(y - 0.5));
-        if (inside(y) && !inside(y + 1))
-          lines += fmt::format("{} {}\n\n", xs_.at(offset + y + 0.5), ys_.at(y + 0.5));
+      for (int x = 0; x < xs_.count(); ++x) {
+        if (inside(x) && !inside(x - 1)) lines += end_at(x - 0.5);
+        if (inside(x) && !inside(x + 1)) lines += end_at(x + 0.5) + "\n";
       }
     }
     return lines;
   }
 
-  using Spot = std::array<double, 2>;
-
-  /// Marching squares: where a level crosses the edges of the square whose low corner is (x, y).
-  void add_crossings(std::size_t x, std::size_t y, double level, std::vector<Spot>& spots) const {
-    std::array<Spot, 4> corners{};
-    std::array<double, 4> heights{};
-    for (std::size_t corner = 0; corner < 4; ++corner) {
-      const std::size_t i = x + (corner == 1 || corner == 2 ? 1 : 0);
-      const std::size_t j = y + (corner / 2);
-      corners[corner] = {chart_.x.position(map_.xs[i]), chart_.y.position(map_.ys[j])};
-      heights[corner] = shade((j * map_.xs.size()) + i);
-      if (std::isnan(heights[corner]) || chart_.x.stands_apart(map_.xs[i]) ||
-          chart_.y.stands_apart(map_.ys[j]))
-        return;
-    }
-    for (std::size_t from = 0; from < 4; ++from) {
-      const std::size_t to = (from + 1) % 4;
-      if ((heights[from] < level) == (heights[to] < level)) continue;
-      const double share = (level - heights[from]) / (heights[to] - heights[from]);
-      spots.push_back({std::lerp(corners[from][0], corners[to][0], share),
-                       std::lerp(corners[from][1], corners[to][1], share)});
-    }
+  [[nodiscard]] std::string hatch(const Raster& region, int slope) const {
+    return strokes(slope, 10, [&](int x, int y) { return region.at(x, y) > 0; });
   }
 
-  /// At the ticks of the colour scale, each labelled where it comes nearest to the middle of the map.
-  [[nodiscard]] std::string contours(std::string& labels) const {
-    std::string lines;
-    for (const Scale::Tick& tick : map_.colour.ticks(14)) {
-      std::vector<Spot> spots;
-      for (std::size_t y = 0; y + 1 < map_.ys.size(); ++y) {
-        for (std::size_t x = 0; x + 1 < map_.xs.size(); ++x) add_crossings(x, y, tick.position, spots);
+  [[nodiscard]] std::string stipple(const Raster& region) const {
+    constexpr int spacing = 6;
+    std::string dots;
+    for (int y = spacing / 2; y < ys_.count(); y += spacing) {
+      for (int x = 1 + (y / spacing % 2 * spacing / 2); x < xs_.count(); x += spacing) {
+        if (region.at(x, y) > 0) dots += fmt::format("{} {}\n", xs_.at(x), ys_.at(y));
       }
-      for (std::size_t i = 0; i < spots.size(); ++i)
-        lines += fmt::format("{} {}\n{}", spots[i][0], spots[i][1], i % 2 == 1 ? "\n" : "");
-      const auto off_centre = [&](const Spot& spot) {
-        return std::hypot((spot[0] - xs_.at(xs_.count() / 2.0)) / xs_.step() / xs_.count(),
-                          (spot[1] - ys_.at(ys_.count() / 2.0)) / ys_.step() / ys_.count());
-      };
-      const auto central = std::ranges::min_element(spots, {}, off_centre);
-      if (central != spots.end() && off_centre(*central) < 0.47)
-        labels += fmt::format("{} {} \"{}\"\n", (*central)[0], (*central)[1], tick.text);
+    }
+    return dots;
+  }
+
+  [[nodiscard]] std::vector<Path> traced(const Raster& raster, double level) const {
+    std::vector<Path> paths = isolines(raster, level);
+    for (Path& path : paths) {
+      for (Spot& spot : path) spot = {xs_.at(spot.x), ys_.at(spot.y)};
+    }
+    return paths;
+  }
+
+  static std::string lines_of(const std::vector<Path>& paths) {
+    std::string lines;
+    for (const Path& path : paths) {
+      for (const Spot spot : path) lines += fmt::format("{:.9g} {:.9g}\n", spot.x, spot.y);
+      lines += '\n';
+    }
+    return lines;
+  }
+
+  /// At the ticks of the colour scale. They stop at the edges of cells, where they would all run together.
+  [[nodiscard]] std::string contours() {
+    Raster smooth = shades_;
+    for (int y = 0; y < ys_.count(); ++y) {
+      for (int x = 0; x < xs_.count(); ++x) {
+        if (xs_.starts_a_cell(x) || ys_.starts_a_cell(y))
+          smooth.heights[(y * xs_.count()) + x] = not_a_number;
+      }
+    }
+    std::string lines;
+    double last = -1;
+    for (const Scale::Tick& tick : colour_.ticks(14)) {
+      // Contours that run together could not be told apart.
+      const double below = static_cast<double>(std::ranges::count_if(
+                               smooth.heights, [&](double shade) { return shade < tick.position; })) /
+                           static_cast<double>(smooth.heights.size());
+      if (below - last < 0.015 || tick.position < colour_.body().low) continue;
+      last = below;
+      const std::vector<Path> paths = traced(smooth, tick.position);
+      lines += lines_of(paths);
+      Path spots;
+      for (const Path& path : paths) spots.insert(spots.end(), path.begin(), path.end());
+      labels_.add_at_one_of(spots, tick.text);
     }
     return lines;
   }
 
   const Chart& chart_;
   const Map& map_;
+  const Scale& colour_;
   Pixels xs_;
   Pixels ys_;
+  Raster shades_;
+  Labels labels_;
 };
 
 }  // namespace
 
-void draw_map(const Chart& chart, const Map& map, const Canvas& canvas, Script& script) {
+void draw_map(const Chart& chart, const Canvas& canvas, Script& script) {
   // In text, two samples to a character leave none of them blank.
-  const MapPainter painter(chart, map, canvas.text ? 2 * canvas.columns : 450,
-                           canvas.text ? 2 * canvas.rows : 300);
+  MapPainter painter(chart, canvas, canvas.text ? 2 * canvas.columns : 480,
+                     canvas.text ? 2 * canvas.rows : 250);
   painter.set_axes(script, canvas.text);
   if (canvas.text) {
     // A border would cover the outer cells, and text cannot be set upright.
@@ -221,6 +206,7 @@ void draw_map(const Chart& chart, const Map& map, const Canvas& canvas, Script& 
            literal(fmt::format("across: {}    up: {}", chart.x.title(), chart.y.title())));
     painter.paint_text(script);
   } else {
+    script("set rmargin at screen {}", chart.map->categories.empty() ? 0.84 : 0.78);
     painter.paint_picture(script);
   }
   script.plot();

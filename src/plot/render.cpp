@@ -56,7 +56,7 @@ std::string run_gnuplot(const std::string& script) {
   int status = 0;
   if (waitpid(child, &status, 0) < 0 || status != 0) {
     const std::string complaints = streams[2].text();
-    throw std::runtime_error(fmt::format("gnuplot failed ({}); version 5.2 or later with cairo is needed",
+    throw std::runtime_error(fmt::format("gnuplot failed ({}); version 5.2.6 or later with cairo is needed",
                                          split(trim(complaints), '\n').back()));
   }
   return streams[1].text();
@@ -81,16 +81,41 @@ std::string without_padding(const std::string& text) {
   return kept;
 }
 
-std::string terminal_for(const std::string& extension, const Canvas& canvas, int panels) {
+/// Pictures have the shape of a slide.
+std::string terminal_for(const std::string& extension, const Canvas& canvas) {
   if (canvas.text)
     return fmt::format("dumb nofeed size {},{} {}", canvas.columns, canvas.rows,
                        canvas.colour ? "ansi256" : "mono");
-  const int width = 300 + (600 * panels);
-  if (extension == ".svg")
-    return fmt::format("svg size {},620 dynamic font 'sans,14' background 'white'", width);
-  if (extension == ".pdf") return fmt::format("pdfcairo size {:f},6.2 font 'sans,16'", width / 100.0);
-  return fmt::format("pngcairo size {},930 font 'sans,11' fontscale 1.5 linewidth 1.3 pointscale 1.5",
-                     width * 3 / 2);
+  const std::string font = fmt::format("font 'sans,{}'", canvas.points);
+  if (extension == ".svg") return fmt::format("svg size 1280,720 dynamic {} background 'white'", font);
+  if (extension == ".pdf") return fmt::format("pdfcairo size 12.8,7.2 {} fontscale 0.7 linewidth 1.4", font);
+  return fmt::format("pngcairo size 1920,1080 {} fontscale 1.5 linewidth 1.5 pointscale 1.9", font);
+}
+
+/// The two share one colour bar.
+void place_panel(bool is_first, Script& script) {
+  const double left = is_first ? 0.075 : 0.53;
+  script("set lmargin at screen {}\nset rmargin at screen {}\n{} colorbox", left, left + 0.36,
+         is_first ? "unset" : "set");
+}
+
+/// A title in large type, with any subtitle between it and the chart.
+void set_titles(const std::string& title, const Chart& chart, const Canvas& canvas, double scale,
+                Script& script) {
+  if (canvas.text) {
+    script("set title {}", literal(title + (chart.subtitle.empty() ? "" : "\n" + chart.subtitle)));
+    return;
+  }
+  const double top_axis = chart.top ? 3.3 : 0;
+  const auto subtitle_lines =
+      static_cast<double>(chart.subtitle.empty() ? 0 : split(chart.subtitle, '\n').size());
+  // About this many letters of the usual type fit above a chart.
+  const double fitting = std::min(scale, 85.0 / static_cast<double>(title.size()));
+  script("set tmargin {}", 3 + top_axis + subtitle_lines + (scale > 1.2 ? 0.6 : 1.6));
+  script("set label {} at graph 0,1 left offset 0,{} font '{}'", literal(title),
+         1.5 + top_axis + subtitle_lines, canvas.font(fitting, true));
+  script("set label {} at graph 0,1 left offset 0,{} tc rgb '#555555'", literal(chart.subtitle),
+         top_axis + subtitle_lines);
 }
 
 }  // namespace
@@ -105,22 +130,28 @@ void check_picture_name(const std::filesystem::path& path) {
 
 std::string render(const Figure& figure, const std::filesystem::path& path) {
   const std::string extension = lowercase(path.extension().string());
-  const Canvas canvas = path.empty() ? terminal_canvas() : Canvas{};
-  const auto panels = static_cast<int>(figure.size());
-  const bool side_by_side = panels > 1 && !canvas.text;
+  // SVG counts type in pixels.
+  const Canvas canvas =
+      path.empty() ? terminal_canvas() : Canvas{.points = extension == ".svg" ? 19.0 : 14.0};
+  const bool alone = figure.charts.size() == 1;
+  const bool side_by_side = !alone && !canvas.text;
 
   Script script;
   script("set encoding utf8");
-  if (extension != ".gp") script("set terminal {}", terminal_for(extension, canvas, panels));
+  if (extension != ".gp") script("set terminal {}", terminal_for(extension, canvas));
   script("set termoption noenhanced\nset tics out nomirror");
-  if (side_by_side) script("set multiplot layout 1,{}", panels);
-  for (const Chart& chart : figure) {
-    script("set title {}", literal(chart.title + (chart.subtitle.empty() ? "" : "\n" + chart.subtitle)));
-    if (chart.map) {
-      draw_map(chart, *chart.map, canvas, script);
-    } else {
-      draw_curves(chart, canvas, script);
-    }
+  if (side_by_side) {
+    script("set multiplot layout 1,{}", figure.charts.size());
+    script("set label {} at screen 0.5,0.96 center font '{}'", literal(figure.title),
+           canvas.font(std::min(1.4, 95.0 / static_cast<double>(figure.title.size())), true));
+  }
+  for (const Chart& chart : figure.charts) {
+    const bool is_first_in_text = canvas.text && &chart == figure.charts.data();
+    std::string title = alone && !figure.title.empty() ? figure.title : chart.title;
+    if (!alone && is_first_in_text) title.insert(0, figure.title + "\n");
+    if (side_by_side) place_panel(&chart == figure.charts.data(), script);
+    set_titles(title, chart, canvas, alone ? 1.4 : 1, script);
+    chart.map ? draw_map(chart, canvas, script) : draw_curves(chart, canvas, script);
   }
   if (side_by_side) script("unset multiplot");
   if (extension == ".gp") return script.text();

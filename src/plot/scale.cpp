@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cube/slice.hpp"
-
 namespace isoflop::plot {
 namespace {
 
@@ -37,9 +35,9 @@ std::vector<double> round_numbers(Interval range, int most, double least_step) {
 
 }  // namespace
 
-Scale::Scale(std::string title, std::string units, std::span<const double> values, bool logarithmic)
-    : title_(std::move(title)),
-      units_(std::move(units)),
+Scale::Scale(const Caption& caption, std::span<const double> values, bool logarithmic)
+    : title_(caption.title()),
+      units_(caption.units),
       logarithmic_(logarithmic),
       has_zero_(logarithmic && std::ranges::find(values, 0.0) != values.end()),
       has_infinity_(std::ranges::find(values, infinity) != values.end()) {
@@ -52,20 +50,25 @@ Scale::Scale(std::string title, std::string units, std::span<const double> value
   body_ = {body_.low - margin, body_.high + margin};
 }
 
-Scale Scale::of_labels(std::string title, std::string units, std::span<const double> labels) {
+Scale Scale::of_labels(const Caption& caption, std::span<const double> labels) {
   const std::span<const double> finite = labels.back() == infinity ? labels.first(labels.size() - 1) : labels;
   const bool even =
       finite.size() > 3 && std::abs(((finite[2] - finite[1]) / (finite[1] - finite[0])) - 1) < 1e-6;
   const Interval positive = positive_extent(labels);
-  return {std::move(title), std::move(units), labels,
-          !even && (positive.high >= 4 * positive.low || positive.high == positive.low)};
+  Scale scale(caption, labels, !even && (positive.high >= 4 * positive.low || positive.high == positive.low));
+  const auto is_crowded = [&](double a, double b) {
+    return scale.position(b) - scale.position(a) < 0.09 * (scale.body_.high - scale.body_.low);
+  };
+  if (labels.size() <= 8 && std::ranges::adjacent_find(labels, is_crowded) == labels.end())
+    scale.few_labels_.assign(labels.begin(), labels.end());
+  return scale;
 }
 
-Scale Scale::of_values(std::string title, std::string units, std::span<const double> values) {
+Scale Scale::of_values(const Caption& caption, std::span<const double> values) {
   const Interval positive = positive_extent(values);
   const bool negative = std::ranges::any_of(values, [](double value) { return value < 0; });
-  const bool logarithmic = !negative && positive.high > 8 * positive.low && units != "1";
-  return {std::move(title), std::move(units), values, logarithmic};
+  const bool logarithmic = !negative && positive.high > 8 * positive.low && caption.units != "1";
+  return {caption, values, logarithmic};
 }
 
 double Scale::position(double value) const {
@@ -81,7 +84,7 @@ Interval Scale::range() const {
           has_infinity_ ? position(infinity) + strip_radius() : body_.high};
 }
 
-std::string Scale::text(double value, int digits) const { return format_quantity(value, units_, digits); }
+std::string Scale::text(double value, int digits) const { return shown_quantity(value, units_, digits); }
 
 std::vector<Scale::Tick> Scale::ticks(int most) const {
   std::vector<double> values;
@@ -101,10 +104,12 @@ std::vector<Scale::Tick> Scale::ticks(int most) const {
   }
   if (has_zero_) values.insert(values.begin(), 0);
   if (has_infinity_) values.push_back(infinity);
+  if (!few_labels_.empty()) values = few_labels_;
 
   std::vector<Tick> ticks;
   ticks.reserve(values.size());
-  for (const double value : values) ticks.push_back({position(value), text(value, 7)});
+  for (const double value : values)
+    ticks.push_back({position(value), text(value, few_labels_.empty() ? 7 : 4)});
   return ticks;
 }
 

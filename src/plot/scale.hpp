@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "isoflop/law.hpp"
+#include "plot/captions.hpp"
 
 namespace isoflop::plot {
 
@@ -19,9 +19,9 @@ class Scale {
 
   Scale() = default;
   /// For the labels of a cube's axis: linear if they are evenly spaced.
-  static Scale of_labels(std::string title, std::string units, std::span<const double> labels);
+  static Scale of_labels(const Caption& caption, std::span<const double> labels);
   /// For results, among which NaN is ignored: logarithmic if they span a wide range.
-  static Scale of_values(std::string title, std::string units, std::span<const double> values);
+  static Scale of_values(const Caption& caption, std::span<const double> values);
 
   [[nodiscard]] const std::string& title() const { return title_; }
   [[nodiscard]] double position(double value) const;
@@ -38,7 +38,7 @@ class Scale {
   [[nodiscard]] std::string text(double value, int digits) const;
 
  private:
-  Scale(std::string title, std::string units, std::span<const double> values, bool logarithmic);
+  Scale(const Caption& caption, std::span<const double> values, bool logarithmic);
 
   std::string title_;
   std::string units_;
@@ -46,6 +46,7 @@ class Scale {
   bool has_zero_ = false;
   bool has_infinity_ = false;
   Interval body_{0, 1};
+  std::vector<double> few_labels_;  ///< They are the ticks, if there are any.
 };
 
 }  // namespace isoflop::plot

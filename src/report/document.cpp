@@ -52,6 +52,8 @@ std::string escaped(std::string_view plain) {
   return text;
 }
 
+bool is_gap(const std::vector<Cells>& rows) { return rows.empty() || rows.front() == Cells{""}; }
+
 std::string markdown_table(const std::vector<Cells>& rows) {
   const std::size_t width = std::ranges::max(rows, {}, &Cells::size).size();
   std::string text;
@@ -80,7 +82,7 @@ std::string Document::markdown() const {
   std::string text;
   Kind last = Kind::title;
   for (const auto& [rows, indent, kind] : parts_) {
-    if (rows.empty() || rows.front() == Cells{""}) continue;
+    if (is_gap(rows)) continue;
     if (!text.empty() && (kind != Kind::point || last != Kind::point)) text += '\n';
     last = kind;
     if (kind == Kind::table) {
@@ -108,6 +110,15 @@ void Document::table(std::vector<Cells> rows, std::string_view indent) {
 void Document::notes(const std::vector<std::string>& notes) {
   if (!notes.empty()) gap();
   for (const std::string& note : notes) paragraph(note);
+}
+
+Json Document::json() const {
+  constexpr std::array names{"table", "facts", "paragraph", "title", "heading", "point"};
+  Json json = Json::array();
+  for (const auto& [rows, indent, kind] : parts_) {
+    if (!is_gap(rows)) json.push_back({{"kind", names[static_cast<std::size_t>(kind)]}, {"rows", rows}});
+  }
+  return json;
 }
 
 std::string Document::text() const {

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json.hpp"
+
 namespace isoflop {
 
 using Cells = std::vector<std::string>;
@@ -30,6 +32,8 @@ class Document {
   void use_markdown() { markdown_ = true; }
   /// Markdown, or else for a terminal that is 100 columns wide.
   [[nodiscard]] std::string text() const;
+  /// Each part's kind and rows, for a page to lay out.
+  [[nodiscard]] Json json() const;
 
  private:
   enum class Kind : std::uint8_t { table, facts, paragraph, title, heading, point };

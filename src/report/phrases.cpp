@@ -58,10 +58,10 @@ std::string total_text(const Bill& bill) {
   return format_number(bill.total_compute(), 3) + " FLOP";
 }
 
-std::string memory_text(double bytes) {
+std::string memory_text(double bytes, int digits) {
   constexpr std::string_view prefixes = "kMGTP";
   const auto power = static_cast<std::size_t>(std::clamp(std::log10(bytes) / 3, 1.0, 5.0));
-  return fmt::format("{}{}B", format_number(bytes / std::pow(1000, power)), prefixes[power - 1]);
+  return fmt::format("{}{}B", format_number(bytes / std::pow(1000, power), digits), prefixes[power - 1]);
 }
 
 std::string format_loss(double loss) {
@@ -74,6 +74,11 @@ std::string model_text(const Solution& solution, const Law& law) {
   return fmt::format("{} parameters on {} tokens{}", short_count(solution.params),
                      short_count(solution.tokens),
                      solution.choices.empty() ? "" : fmt::format(" ({})", choices_text(solution, law)));
+}
+
+std::string match_phrase(const Model& model) {
+  return fmt::format("as good as {} on {} tokens", short_count(model.params),
+                     std::isnan(model.tokens) ? "its compute-optimal" : short_count(model.tokens));
 }
 
 std::string tokens_text(const Solution& solution) {

@@ -25,11 +25,13 @@ std::string amount_text(double flop, const Economics& economics);
 std::string share_text(double flop, const Solution& of, const Economics& economics);
 
 /// "80GB"
-std::string memory_text(double bytes);
+std::string memory_text(double bytes, int digits = 4);
 std::string format_loss(double loss);
 std::string format_percent(double share);
 /// "319B parameters on 5.22T tokens", with any choices.
 std::string model_text(const Solution& solution, const Law& law);
+/// "as good as 70B on 1.4T tokens"
+std::string match_phrase(const Model& model);
 /// "5.22T (16.3 per parameter, 1.3 epochs)"
 std::string tokens_text(const Solution& solution);
 /// "experts=8, G=4"; empty if the law has no choices.

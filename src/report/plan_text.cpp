@@ -20,8 +20,7 @@ std::string heading(const Study& study) {
   if (study.match) {
     const Model matched =
         study.laws.size() == 1 ? Evaluator(study.laws.front()).completed(*study.match) : *study.match;
-    goal = fmt::format("Cheapest model as good as {} on {} tokens", short_count(matched.params),
-                       std::isnan(matched.tokens) ? "its compute-optimal" : short_count(matched.tokens));
+    goal = "Cheapest model " + match_phrase(matched);
   } else if (!is_budget(study)) {
     goal = "Cheapest model with loss " + format_number(study.goal.front(), 7);
   } else if (!study.label) {
@@ -175,7 +174,8 @@ void write_laws(Document& out, const PlanReport& report) {
     if (!law.caution.empty()) notes.push_back(law.caution);
     if (const auto caution = compute_caution(law)) notes.push_back(*caution);
     const double reach = law.fitted ? plan.best.training_compute / law.fitted->compute.high : 0;
-    if (reach > 2) reaches.push_back(fmt::format("{} {} times", plan.law, format_rough(reach)));
+    if (reach > near_enough_to_fitted)
+      reaches.push_back(fmt::format("{} {} times", plan.law, format_rough(reach)));
   }
   for (const Rule& rule : report.rules) {
     rows.push_back({rule.name, short_count(rule.model.params), short_count(rule.model.tokens),

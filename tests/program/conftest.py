@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,9 @@ DEMO = (
 # The package that the build made, here and in child processes.
 os.environ["PYTHONPATH"] = str(BUILD / "python")
 sys.path.insert(0, os.environ["PYTHONPATH"])
+# No test may open the desktop's browser.
+for variable in ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"):
+    os.environ.pop(variable, None)
 
 
 def command(arguments: str) -> list[str]:
@@ -49,6 +53,24 @@ def refusal(arguments: str, status: int = 2, **options: Any) -> str:
     assert result.stderr.startswith("isoflop: ")
     assert result.stderr.count("\n") == 1, result.stderr
     return result.stderr
+
+
+@pytest.fixture
+def explore() -> Iterator[Callable[..., str]]:
+    """Starts a server, and gives its address. It must still be running at the end, and have said no more."""
+    servers = []
+
+    def start(arguments: str = "", **options: Any) -> str:
+        servers.append(
+            subprocess.Popen(command("explore " + arguments), stdout=subprocess.PIPE, text=True, **options)
+        )
+        return servers[-1].stdout.readline().strip()
+
+    yield start
+    for server in servers:
+        was_running = server.poll() is None
+        server.terminate()
+        assert (server.communicate(timeout=20)[0], server.returncode, was_running) == ("", 0, True)
 
 
 def files() -> list[str]:
