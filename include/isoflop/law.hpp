@@ -60,6 +60,7 @@ struct Law {
   Family family = Family::chinchilla;
   std::shared_ptr<const Form> form{};  ///< For the formula family.
   std::string caution{};               ///< What every report under it must say.
+  bool non_embedding = false;          ///< Its sizes leave the embeddings out.
 };
 
 /// The published laws; the first is the default.

@@ -33,7 +33,9 @@ __all__ = [
     "loss",
     "plan",
     "predict",
+    "shape",
     "solve",
+    "suggest",
     "sweep",
 ]
 __version__ = _core.version
@@ -63,6 +65,15 @@ def _run(
     if written:
         sys.stdout.write(written)
     return report
+
+
+def _run_on_runs(command: str, runs: Any, keywords: Mapping[str, Any]) -> _core.Report:
+    if hasattr(runs, "items"):
+        return _run(command, keywords, table=_values.cells(runs))
+    files = [runs] if _values.is_single(runs) else runs
+    if not all(isinstance(file, (str, os.PathLike)) for file in files):
+        raise InputError(f"{command}() takes a DataFrame, a dict of columns, or the paths of files")
+    return _run(command, keywords, files)
 
 
 def _imported(name: str) -> Any:
@@ -202,9 +213,22 @@ def fit(runs: _Path | Sequence[_Path] | pd.DataFrame | Mapping[str, ArrayLike], 
 
     The result has the constants as attributes, `law` to plan with, and `save()`.
     """
-    if hasattr(runs, "items"):
-        return Fit(_run("fit", keywords, table=_values.cells(runs)))
-    files: Any = [runs] if _values.is_single(runs) else runs
-    if not all(isinstance(file, (str, os.PathLike)) for file in files):
-        raise InputError("fit() takes a DataFrame, a dict of columns, or the paths of files")
-    return Fit(_run("fit", keywords, files))
+    return Fit(_run_on_runs("fit", runs, keywords))
+
+
+@_with_keywords
+def suggest(
+    table: _Path | Sequence[_Path] | pd.DataFrame | Mapping[str, ArrayLike], /, **keywords: Any
+) -> Result:
+    """The next runs, which most narrow the best size for what `spend` pays. `table` is as for `fit`."""
+    return Result(_run_on_runs("suggest", table, keywords))
+
+
+@_with_keywords
+def shape(params: float | str | None = None, **keywords: Any) -> Result:
+    """A Llama-style decoder of this size, or the size of the shape that the keywords give.
+
+    >>> shape(width=4096, layers=32, ffn=14336).params
+    8030261248
+    """
+    return Result(_run("shape", {"params": params, **keywords}))

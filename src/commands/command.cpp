@@ -10,10 +10,10 @@
 namespace isoflop {
 
 const std::vector<Command>& commands() {
-  static const std::vector<Command> all{plan_command(),  predict_command(), explore_command(),
-                                        sweep_command(), show_command(),    export_command(),
-                                        plot_command(),  verify_command(),  fit_command(),
-                                        laws_command(),  devices_command()};
+  static const std::vector<Command> all{
+      plan_command(),   predict_command(), explore_command(), sweep_command(), show_command(),
+      export_command(), plot_command(),    verify_command(),  fit_command(),   suggest_command(),
+      shape_command(),  laws_command(),    devices_command()};
   return all;
 }
 

@@ -81,6 +81,8 @@ Command predict_command();
 Command sweep_command();
 Command verify_command();
 Command fit_command();
+Command shape_command();
+Command suggest_command();
 Command show_command();
 Command export_command();
 Command plot_command();

@@ -56,7 +56,7 @@ Settings starting_settings(const Request& request, const Study& study, std::span
                                                  given->values().begin());
     const std::size_t first = given->front() == 0 && dial.span.low > 0 ? 1 : 0;
     if (given->size() > 1) {
-      settings[dial.key] = dial.text((*given)[(given->size() - 1) / 2]);
+      settings[dial.key] = dial.text(round_to_digits((*given)[(given->size() - 1) / 2], 4));
       lengths.emplace_back(given->size(), dial.key);
     }
     if (first >= finite) continue;

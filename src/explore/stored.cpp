@@ -65,7 +65,7 @@ Json description_of(const Cube& cube, const Slice& slice, const std::string& fil
   if (cube.study().match) json["fixed"].push_back(match_phrase(*cube.study().match));
   for (const Coordinate& coordinate : schema.coordinates) {
     if (coordinate.dimension == Coordinate::scalar && !plot::goes_unsaid(coordinate, cube))
-      json["fixed"].push_back(plot::label_phrase(coordinate, 0));
+      json["fixed"].push_back(plot::held_phrase(coordinate, 0, cube.study()));
   }
   for (const Quantity& quantity : quantities_of(schema.variables, cube.study().economics)) {
     Json& entry = json["quantities"].emplace_back(quantity.json());

@@ -141,6 +141,9 @@ LawFit fit_law(const Runs& runs, const FitOptions& options) {
              {},
              shape.law().family,
              shape.law().form};
+  const auto heading = runs.columns.find("params");
+  fit.law.non_embedding = (options.start && options.start->form && options.start->non_embedding) ||
+                          (heading != runs.columns.end() && names_non_embedding(heading->second));
   // A formula that counts FLOP itself plans in those.
   if (fit.law.form && !fit.law.form->train_flop_per_token.text.empty())
     fit.law.fitted->compute_over_6nd.reset();

@@ -72,7 +72,7 @@ class Attempt {
     held_ = hold(options_, shape());
     if (options_.free_gamma && !shape().free[coordinate::gamma])
       reject("<free-gamma> and <fix=gamma> contradict each other; keep one");
-    if (const auto fault = design_fault(solution_.rows, shape())) reject("no law can be fitted: {}", *fault);
+    if (const auto fault = design_fault(solution_.rows, shape())) give_up(*fault);
     std::optional<std::size_t> vague = search();
     if (vague && solution_.kind == FitKind::chinchilla && shape().free[coordinate::log_excess_decay]) {
       const double with_discount = solution_.minima.front().objective;
@@ -83,8 +83,7 @@ class Attempt {
       solution_.notes.emplace_back("The runs show no discount on excess parameters, so the law has none.");
     }
     // A formula may have constants that only act together, and still predict well.
-    if (vague && shape().law().family != Family::formula)
-      reject("no law can be fitted: {}", undetermined_fault(shape(), *vague));
+    if (vague && shape().law().family != Family::formula) give_up(undetermined_fault(shape(), *vague));
     if (vague)
       solution_.notes.push_back(say("The runs say next to nothing of {0} on its own; consider <fix={0}>.",
                                     shape().key(*vague).name));
@@ -102,6 +101,11 @@ class Attempt {
   }
 
  private:
+  [[noreturn]] void give_up(const std::string& fault) {
+    solution_.minima = {{held_}};
+    throw Unidentified(fault, solution_);
+  }
+
   /// The law's own minimum is the lowest one, or with a start the one that it leads to.
   std::optional<std::size_t> search() {
     std::vector<Minimum>& minima = solution_.minima;
@@ -277,6 +281,10 @@ FitSolution better_on_repeats(const Runs& runs, const FitOptions& options) {
 }
 
 }  // namespace
+
+Unidentified::Unidentified(const std::string& fault, FitSolution tried)
+    : InputError(say("no law can be fitted: {}. <@suggest> proposes runs that would do", fault)),
+      attempt(std::make_shared<const FitSolution>(std::move(tried))) {}
 
 FitSolution solve_fit(const Runs& runs, const FitOptions& options) {
   const std::optional<FitKind> kind = kind_asked(runs, options);

@@ -14,7 +14,16 @@ struct FitSolution {
   FitKind kind = FitKind::chinchilla;
 };
 
-/// Throws InputError if the runs cannot identify the law.
+/// The runs cannot identify the law.
+class Unidentified : public InputError {
+ public:
+  Unidentified(const std::string& fault, FitSolution tried);
+
+  /// Its one minimum is its start.
+  std::shared_ptr<const FitSolution> attempt;
+};
+
+/// Throws Unidentified, or another InputError, if the runs cannot identify the law.
 FitSolution solve_fit(const Runs& runs, const FitOptions& options);
 
 }  // namespace isoflop

@@ -28,6 +28,7 @@ std::string definition(const Law& law) {
   // The first release refuses the key `family`, and reads the chinchilla family without it.
   std::string text = law.family == Family::formula ? "" : fmt::format("# L = {}\n", equation_of(law));
   if (law.family != Family::chinchilla) text += fmt::format("family = \"{}\"\n", name_of(law.family));
+  if (law.non_embedding) text += "non_embedding = true\n";
   std::string own;
   for (const ConstantKey& key : keys_of(law))
     (key.member != nullptr ? text : own) +=

@@ -36,6 +36,11 @@ Law ludziejewski() {
           "Use it near its runs, or fit the moe family to your own."};
 }
 
+Law without_embeddings(Law law) {
+  law.non_embedding = true;
+  return law;
+}
+
 }  // namespace
 
 const std::vector<Law>& builtin_laws() {
@@ -80,17 +85,18 @@ const std::vector<Law>& builtin_laws() {
         .excess_decay = 5.309743},
        repeated,
        {}},
-      {"kaplan",
-       "Kaplan et al. 2020's joint fit (WebText2, non-embedding parameters); it gives N ~ C^0.575, and their "
-       "C^0.73 rule is another fit",
-       {.E = 0,
-        .A = std::pow(6.4e13, kaplan_alpha),
-        .alpha = kaplan_alpha,
-        .B = 1.8e13,
-        .beta = 1,
-        .gamma = 0.103},
-       kaplan,
-       {}},
+      without_embeddings({"kaplan",
+                          "Kaplan et al. 2020's joint fit (WebText2, non-embedding parameters); it gives N ~ "
+                          "C^0.575, and their "
+                          "C^0.73 rule is another fit",
+                          {.E = 0,
+                           .A = std::pow(6.4e13, kaplan_alpha),
+                           .alpha = kaplan_alpha,
+                           .B = 1.8e13,
+                           .beta = 1,
+                           .gamma = 0.103},
+                          kaplan,
+                          {}}),
       {"lovelace",
        "Lovelace et al. 2026's fit to Muennighoff et al.'s runs of up to 61 epochs (C4), in which repeats "
        "can raise the loss",

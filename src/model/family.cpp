@@ -106,6 +106,22 @@ std::span<const Choice> choices_of(const Law& law) {
   return law.family == Family::formula ? law.form->choices : std::span<const Choice>();
 }
 
+Law with_choices(Law law, std::span<const double> values) {
+  if (values.empty()) return law;
+  Form form = *law.form;
+  for (std::size_t i = 0; i < values.size(); ++i) form.choices[i].values = {values[i]};
+  law.form = std::make_shared<const Form>(std::move(form));
+  return law;
+}
+
+bool names_non_embedding(std::string_view heading) {
+  std::string letters = lowercase(heading);
+  std::erase_if(letters, [](char letter) { return letter < 'a' || letter > 'z'; });
+  constexpr std::array signs{"nonemb", "noemb", "withoutemb", "woemb", "exclemb", "excludingemb"};
+  return std::ranges::any_of(signs,
+                             [&](const char* sign) { return letters.find(sign) != std::string::npos; });
+}
+
 std::vector<std::string> choice_names(std::span<const Law> laws) {
   std::vector<std::string> names;
   for (const Law& law : laws) {

@@ -42,6 +42,10 @@ std::string equation_of(const Law& law);
 bool discounts_repeats(const Law& law);
 bool has_total_params(const Law& law);
 std::span<const Choice> choices_of(const Law& law);
+/// With one value for each choice.
+Law with_choices(Law law, std::span<const double> values);
+/// Whether a table's heading for its sizes says that they leave the embeddings out.
+bool names_non_embedding(std::string_view heading);
 /// Of all these laws, each once.
 std::vector<std::string> choice_names(std::span<const Law> laws);
 

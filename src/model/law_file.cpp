@@ -29,6 +29,8 @@ void read_fit(const toml::table& fit, Law& law) {
   law.fitted = {read_interval(fit, "params"), read_interval(fit, "tokens"), read_interval(fit, "compute")};
   if (fit.contains("compute_over_6nd")) law.fitted->compute_over_6nd = read_interval(fit, "compute_over_6nd");
   law.source = "fitted to " + fit["input"].value_or(std::string("runs"));
+  law.non_embedding =
+      law.non_embedding || names_non_embedding(fit["columns"]["params"].value_or(std::string_view()));
 }
 
 /// An array per constant that varies.
@@ -59,6 +61,10 @@ class LawFile {
          [&](const toml::node& node) { law.family = family_named(node.value_or(std::string_view())); });
     if (law.family == Family::formula) read_form(law);
     if (!discounts_repeats(law)) law.constants.repeat_decay = infinity;
+    take("non_embedding", [&](const toml::node& node) {
+      if (!node.is_boolean()) reject("non_embedding is true or false");
+      law.non_embedding = node.value_or(false);
+    });
     read_constants(law);
     take("fit", [&](const toml::node& node) { read_fit(section(node), law); });
     take("draws", [&](const toml::node& node) { read_draws(section(node), law); });

@@ -206,7 +206,7 @@ void set_laws_of_model(const Request& request, Study& study) {
 
 void set_conditions(const Request& request, Study& study) {
   request.need({"max-epochs", "repeat-decay", "more-tokens"}, {"unique-tokens"});
-  request.need({"aspect"}, {"context"});
+  if (!request.is_on("shape")) request.need({"aspect"}, {"context"});
   study.economics = economics_of(request);
   study.repeat_decay.reset();
   for (int number = 1; number < memory_axis; ++number) {

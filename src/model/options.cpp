@@ -30,7 +30,7 @@ Options make_scenario_options() {
            Option::Several::repeated},
           {"experts", "COUNTS", "Short for <choose=experts=COUNTS>", model},
           {"bytes-per-param", "BYTES", "For <max-memory> [2]", model},
-          {"aspect", "RATIO", "Width over depth, for <context> [128]", model},
+          {"aspect", "RATIO", "Width over depth, for <context> and for a shape [128]", model},
           {"within", "MARGIN",
            "What 'nearly as good' may waste, as in 2%; for a budget a bare number is in loss [5%]", model},
           {"more-tokens", "TOKENS", "The unique tokens to put a value on [a quarter more]", model},

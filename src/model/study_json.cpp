@@ -44,6 +44,7 @@ Json law_json(const Law& law, std::size_t draw_count) {
   for (const ConstantKey& key : keys_of(law))
     (key.member != nullptr ? json : json["constants"])[std::string(key.name)] = key.of(law.constants);
   if (!law.caution.empty()) json["caution"] = law.caution;
+  if (law.non_embedding) json["non_embedding"] = true;
   if (const auto& fitted = law.fitted) {
     json["fitted"] = {{"params", {fitted->params.low, fitted->params.high}},
                       {"tokens", {fitted->tokens.low, fitted->tokens.high}},
@@ -69,6 +70,7 @@ Law law_from_json(const Json& json) {
           .fitted = {},
           .draws = {}};
   law.family = family_named(json.value("family", "chinchilla"));
+  law.non_embedding = json.value("non_embedding", false);
   law.caution = json.value("caution", "");
   if (law.family == Family::formula) read_form(json, law);
   if (!discounts_repeats(law)) law.constants.repeat_decay = infinity;

@@ -77,6 +77,13 @@ std::string label_phrase(const Coordinate& coordinate, std::size_t index) {
   return fmt::format(fmt::runtime(axis->phrase), label);
 }
 
+std::string held_phrase(const Coordinate& coordinate, std::size_t index, const Study& study) {
+  const auto& traffic = study.economics.traffic;
+  if (coordinate.name != "inference_tokens" || coordinate.dimension != Coordinate::scalar || !traffic)
+    return label_phrase(coordinate, index);
+  return fmt::format(fmt::runtime(axis_named(coordinate.name)->phrase), short_count(traffic->tokens));
+}
+
 bool goes_unsaid(const Coordinate& coordinate, const Cube& cube) {
   const Schema& schema = cube.schema();
   if (coordinate.name == "compute")

@@ -36,6 +36,8 @@ std::string status_words(int bits);
 /// One label, where there is no axis to name it: "4T unique tokens".
 std::string label_phrase(const Coordinate& coordinate, std::size_t index);
 
+/// The same for a label that is held. Requests count the tokens that they serve, not those that cost as much.
+std::string held_phrase(const Coordinate& coordinate, std::size_t index, const Study& study);
 /// Whether a label is only a default, or says again what another does.
 bool goes_unsaid(const Coordinate& coordinate, const Cube& cube);
 

@@ -1,6 +1,7 @@
 #include "plot/frame.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 #include "model/axes.hpp"
@@ -55,6 +56,14 @@ Selection Frame::point_of(const Slice& mark) const {
   Selection point;
   for (int dimension = 0; dimension < std::ssize(schema_.dimensions); ++dimension)
     point.push_back({(names(mark, schema_, dimension) ? mark : slice_)[dimension].front()});
+  const DataVariable* best = schema_.variable("best_params");
+  const Coordinate& along = *schema_.labels_of(view_.x);
+  if (along.name == "params" && !names(mark, schema_, view_.x) && best != nullptr) {
+    const double size = cube_.read(*best, point).values.front();
+    point[view_.x] = {std::ranges::min(slice_[view_.x], {}, [&](std::uint32_t index) {
+      return std::abs(std::log((*along.numbers)[index] / size));
+    })};
+  }
   return point;
 }
 
@@ -90,7 +99,7 @@ std::string Frame::held_labels() const {
     const bool scalar = coordinate.dimension == Coordinate::scalar;
     if (applies_to(coordinate, *view_.variable) && (scalar || slice_[coordinate.dimension].size() == 1) &&
         !goes_unsaid(coordinate, cube_))
-      phrases.push_back(label_phrase(coordinate, scalar ? 0 : slice_[coordinate.dimension].front()));
+      phrases.push_back(held_phrase(coordinate, scalar ? 0 : slice_[coordinate.dimension].front(), study));
   }
   if (!phrases.empty() && phrases.front().starts_with("law"))
     std::ranges::rotate(phrases, phrases.begin() + 1);

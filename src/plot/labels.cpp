@@ -35,7 +35,7 @@ void Labels::add_marks(const Chart& chart) {
     dots_ += fmt::format("{} {}\n", spot_of(mark).x, spot_of(mark).y);
     boxes_.push_back(box_at(spot_of(mark), ""));
   }
-  constexpr std::array<Spot, 8> sides{{{1, 1}, {-1, 1}, {1, -1}, {-1, -1}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}}};
+  constexpr std::array<Spot, 8> sides{{{-1, 1}, {1, -1}, {1, 1}, {-1, -1}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}}};
   for (const Mark& mark : chart.marks) {
     const Box dot = box_at(spot_of(mark), "");
     Box box = box_at(spot_of(mark), mark.text);
@@ -49,6 +49,11 @@ void Labels::add_marks(const Chart& chart) {
           dot.centre.y + (side.y * 1.01 * (static_cast<double>(ring + 1) * box.radius.y + dot.radius.y))};
     }
     boxes_.push_back(box);
+    const auto in_chart = [&](Spot share) {
+      return fmt::format("{} {}\n", std::lerp(xs_.low, xs_.high, share.x),
+                         std::lerp(ys_.low, ys_.high, share.y));
+    };
+    leaders_ += in_chart(dot.centre) + in_chart(box.centre) + "\n";
   }
 }
 
@@ -73,7 +78,10 @@ void Labels::draw(Script& script) const {
            canvas_.text ? ""
                         : fmt::format("boxed font '{}'", canvas_.font(box.is_mark ? 0.9 : 0.8, box.is_mark)));
   }
-  if (!canvas_.text) script.add(dots_, "with points pt 7 ps 1.9 lc rgb 'white'");
+  if (!canvas_.text) {
+    script.add(leaders_, "with lines lw 2 lc rgb '#D55E00'");
+    script.add(dots_, "with points pt 7 ps 1.9 lc rgb 'white'");
+  }
   script.add(dots_, canvas_.text ? "with points pt 'X'" : "with points pt 7 ps 1.3 lc rgb '#D55E00'");
 }
 

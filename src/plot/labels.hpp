@@ -32,6 +32,7 @@ class Labels {
   Canvas canvas_;
   std::vector<Box> boxes_;
   std::string dots_;
+  std::string leaders_;
 };
 
 }  // namespace isoflop::plot

@@ -94,8 +94,8 @@ std::string terminal_for(const std::string& extension, const Canvas& canvas) {
 
 /// The two share one colour bar.
 void place_panel(bool is_first, Script& script) {
-  const double left = is_first ? 0.075 : 0.53;
-  script("set lmargin at screen {}\nset rmargin at screen {}\n{} colorbox", left, left + 0.36,
+  const double left = is_first ? 0.085 : 0.53;
+  script("set lmargin at screen {}\nset rmargin at screen {}\n{} colorbox", left, left + 0.34,
          is_first ? "unset" : "set");
 }
 
@@ -132,13 +132,14 @@ std::string render(const Figure& figure, const std::filesystem::path& path) {
   const std::string extension = lowercase(path.extension().string());
   // SVG counts type in pixels.
   const Canvas canvas =
-      path.empty() ? terminal_canvas() : Canvas{.points = extension == ".svg" ? 19.0 : 14.0};
+      path.empty() ? terminal_canvas() : Canvas{.points = extension == ".svg" ? 16.0 : 14.0};
   const bool alone = figure.charts.size() == 1;
   const bool side_by_side = !alone && !canvas.text;
 
   Script script;
   script("set encoding utf8");
   if (extension != ".gp") script("set terminal {}", terminal_for(extension, canvas));
+  if (extension == ".svg") script("set pointsize 0.7");
   script("set termoption noenhanced\nset tics out nomirror");
   if (side_by_side) {
     script("set multiplot layout 1,{}", figure.charts.size());

@@ -165,9 +165,12 @@ void write_uncertainty(Document& out, const Uncertainty& uncertainty, const Econ
       uncertainty.feasible_share < 1
           ? fmt::format(", {} of which are feasible", format_percent(uncertainty.feasible_share))
           : "";
-  out.notes({fmt::format("Over the law's {} bootstrap draws{}:",
-                         format_grouped(static_cast<double>(uncertainty.draws)), feasible)});
-  if (uncertainty.feasible_share == 0) return;
+  const std::string draws = format_grouped(static_cast<double>(uncertainty.draws));
+  if (uncertainty.feasible_share == 0) {
+    out.notes({fmt::format("None of the law's {} bootstrap draws is feasible.", draws)});
+    return;
+  }
+  out.notes({fmt::format("Over the law's {} bootstrap draws{}:", draws, feasible)});
   std::vector<Cells> rows{quantile_row("quantile", uncertainty.quantiles, format_percent)};
   if (!first.empty()) rows.push_back(first);
   rows.push_back(quantile_row("best size", uncertainty.params, short_count));

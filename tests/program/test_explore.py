@@ -224,6 +224,25 @@ def test_a_bad_entry_is_explained_and_changes_nothing(tab: Tab, explore: Start) 
     assert_shows_plan(tab, "--compute 1e25 --unique-tokens 4T --max-epochs 4 --inference-tokens 500B")
 
 
+def test_a_bad_entry_holds_no_other_up(tab: Tab, explore: Start) -> None:
+    tab.open(explore())
+    tab.type("context", "long")
+    tab.type("compute", "1e30")
+    assert_shows_plan(tab, "--compute 1e30 --unique-tokens 4T --max-epochs 4")
+    expect(tab.problem("context")).to_contain_text("'long' is not a number")
+    expect(tab.page.locator("svg .beyond")).to_have_count(1)
+
+
+def test_buttons_and_keys_act_on_what_was_last_entered(tab: Tab, explore: Start) -> None:
+    tab.open(explore())
+    tab.box("compute").fill("1e20")
+    assert "--compute 1e20" in tab.copied("command")
+    for _ in range(25):
+        tab.page.locator("#map").press("ArrowRight")
+    tab.settle()
+    assert number(tab.box("compute").input_value()) == pytest.approx(1e21, rel=0.02)
+
+
 def test_pins_are_compared_and_kept_in_the_address(tab: Tab, explore: Start) -> None:
     tab.open(explore("--compute 1e26 --law besiroglu,kaplan"))
     for compute in ("1e22", "1e23", "1e24"):

@@ -19,6 +19,8 @@ class Explorer {
     /** @type {{state: State, scenario: Scenario}[]} */
     this.pins = [];
     this.addressTimer = 0;
+    /** @type {(() => void)[]} */
+    this.actions = [];
   }
 
   async open() {
@@ -34,27 +36,47 @@ class Explorer {
   edit(control, value, isTyped) {
     const isKept = (/** @type {string[]} */ [key]) =>
       !(control.clears || []).some((prefix) => key.startsWith(prefix));
-    const entries = { ...(isTyped ? this.refused : {}), [control.key]: value };
-    this.propose({ ...Object.fromEntries(Object.entries(this.wanted).filter(isKept)), ...entries }, entries);
+    const entry = { [control.key]: value };
+    const earlier = Object.entries(isTyped ? this.refused : {}).filter(([key]) => key !== control.key);
+    this.propose(
+      { ...Object.fromEntries(Object.entries(this.wanted).filter(isKept)), ...entry },
+      entry,
+      Object.fromEntries(earlier),
+    );
   }
 
-  /** @param {State} state @param {State} entries What the user has just changed. */
-  propose(state, entries = {}) {
+  /**
+   * @param {State} state
+   * @param {State} entries What the user has just changed.
+   * @param {State} earlier Entries that were refused, and that are tried again with those.
+   */
+  propose(state, entries = {}, earlier = {}) {
     this.refused = {};
     this.controls.complain([]);
     byId("notice").textContent = "";
-    this.solve(state, (refusal) => {
-      this.refused = entries;
-      const keys = refusal.key === "page" ? [] : [refusal.key, ...Object.keys(entries).reverse()];
+    this.solve({ ...state, ...earlier }, (refusal) => {
+      const complain = () => {
+        const keys = refusal.key === "page" ? [] : [refusal.key, ...Object.keys(this.refused)];
+        if (!this.controls.complain(keys, refusal.message)) byId("notice").textContent = refusal.message;
+      };
       // What one of the two answers has drawn already is put back.
-      this.solve(
-        this.good,
-        () => {},
-        () => {
-          if (!this.controls.complain(keys, refusal.message)) byId("notice").textContent = refusal.message;
-        },
-      );
+      const retreat = () => {
+        this.refused = { ...entries, ...earlier };
+        this.solve(this.good, () => {}, complain);
+      };
+      this.refused = earlier;
+      if (refusal.key in earlier) this.solve(state, retreat, complain);
+      else retreat();
     });
+  }
+
+  /**
+   * Runs an action once the page shows all that has been asked of it.
+   * @param {() => void} action
+   */
+  whenSettled(action) {
+    if (document.body.getAttribute("aria-busy") === "true") this.actions.push(action);
+    else action();
   }
 
   /**
@@ -85,6 +107,7 @@ class Explorer {
         if (refusal) onRefusal(refusal);
         else this.settle();
         onEnd();
+        for (const action of this.actions.splice(0)) this.whenSettled(action);
       }),
     );
   }

@@ -23,18 +23,18 @@ const buttons = {
   "copy-python": () => copy("python"),
   "save-data": saveData,
   "save-picture": (view, { parts }) =>
-    savePicture(explorer.picture, view.quantity.title, `At the dot: ${parts[0].rows[0][0]}`),
-  pin: (_, scenario) => explorer.setPins([...explorer.pins, { state: explorer.good, scenario }]),
+    savePicture(explorer.picture, view.quantity.title, `Chosen: ${parts[0].rows[0][0]}`),
+  pin: (_, scenario) =>
+    explorer.setPins([...explorer.pins, { state: explorer.good, scenario }].slice(0, pinColours.length)),
 };
 for (const [id, act] of Object.entries(buttons))
-  byId(id).addEventListener(
-    "click",
-    () => explorer.view && explorer.scenario && act(explorer.view, explorer.scenario),
+  byId(id).addEventListener("click", () =>
+    explorer.whenSettled(() => explorer.view && explorer.scenario && act(explorer.view, explorer.scenario)),
   );
 
 listenToMap(
   explorer.picture,
-  () => explorer.view,
+  () => explorer.view && { ...explorer.view, state: explorer.wanted },
   (entries) => explorer.propose({ ...explorer.wanted, ...entries }, entries),
 );
 new ResizeObserver(() => {

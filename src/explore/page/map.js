@@ -79,7 +79,7 @@ class MapPicture {
 
     const [lines, labels] = [plot.append("g"), plot.append("g")];
     const room = new LabelRoom(width, height);
-    this.drawChoice(plot, view, pixel, room);
+    this.drawChoice(plot, view, pixel, room, shares);
     /** @param {Pair[][]} rings @param {Record<string, string | number>} style @param {string} text */
     const trace = (rings, style, text) => {
       const isLine = (/** @type {Pair} */ point) =>
@@ -135,7 +135,7 @@ class MapPicture {
       const points = Array.from(shares, (share, cell) => [cell + 0.5, 0.005 + 0.99 * share]);
       for (const [stroke, thickness] of [
         ["white", 5],
-        [ink, 2],
+        ["#d55e00", 2],
       ])
         trace([/** @type {Pair[]} */ (points)], { stroke, "stroke-width": thickness }, "");
     }
@@ -180,11 +180,28 @@ class MapPicture {
     );
   }
 
-  /** @param {any} plot @param {View} view @param {(point: Pair) => Pair} pixel @param {LabelRoom} room */
-  drawChoice(plot, { x, y }, pixel, room) {
+  /** @param {any} plot @param {View} view @param {(point: Pair) => Pair} pixel @param {LabelRoom} room @param {Float64Array} shares */
+  drawChoice(plot, { x, y }, pixel, room, shares) {
     if (x.place === null || y.place === null) return;
-    const [cx, cy] = pixel([x.place + 0.5, y.place + 0.5]);
+    const [column, row] = [
+      Math.min(x.entries.length - 1, Math.max(0, x.place)),
+      Math.min(y.entries.length - 1, Math.max(0, y.place)),
+    ];
+    const isOnMap = column === x.place && row === y.place;
+    const [cx, cy] = pixel([column + 0.5, y.key ? row + 0.5 : shares[Math.round(column)] || 0]);
     room.taken.push({ x: cx, y: cy, reach: 10 });
+    if (!isOnMap) {
+      const angle = (Math.atan2(row - y.place, x.place - column) * 180) / Math.PI;
+      const arrow = {
+        d: "M0,0L-14,-7V7Z",
+        fill: "#d55e00",
+        stroke: "white",
+        "stroke-width": 2,
+        class: "beyond",
+      };
+      draw(plot, "path", { ...arrow, transform: `translate(${cx},${cy}) rotate(${angle})` });
+      return;
+    }
     draw(plot, "circle", { cx, cy, r: 7, fill: "white", stroke: ink, "stroke-width": 1 });
     draw(plot, "circle", { cx, cy, r: 4.5, fill: "#d55e00", class: "chosen" });
   }

@@ -49,6 +49,11 @@ function listenToMap(picture, shownView, choose) {
     event.preventDefault();
     const axis = arrow < 2 ? view.x : view.y;
     const step = (arrow % 2 === 0 ? -1 : 1) * (event.shiftKey ? 10 : 1);
-    choose(entryAt(axis, Math.round(axis.place === null ? axis.entries.length / 2 : axis.place) + step));
+    // Keys may come faster than maps.
+    const wanted = axis.entries.indexOf(view.state[axis.key]);
+    const from =
+      wanted >= 0 ? wanted : Math.round(axis.place === null ? axis.entries.length / 2 : axis.place);
+    const isPastTheEnd = step < 0 ? from <= 0 : from >= axis.entries.length - 1;
+    if (!isPastTheEnd) choose(entryAt(axis, from + step));
   });
 }

@@ -1,11 +1,11 @@
 /**
- * Where a value lies among rising labels, in cells.
+ * Where a value lies among rising labels, in cells. Outside them, it is one cell past the end.
  * @param {number[]} labels @param {number} value
  */
 function placeAmong(labels, value) {
   const after = d3.bisectLeft(labels, value);
-  if (after === 0 || after === labels.length || labels[after] === value)
-    return Math.min(after, labels.length - 1);
+  if (labels[after] === value || after === labels.length) return after;
+  if (after === 0) return -1;
   const [low, high] = [labels[after - 1], labels[after]];
   if (high === Infinity) return after - 1;
   return after - 1 + (low > 0 ? Math.log(value / low) / Math.log(high / low) : (value - low) / (high - low));

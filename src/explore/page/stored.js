@@ -83,10 +83,12 @@ function storedSource(cube) {
   const axesOf = (/** @type {StoredQuantity} */ { dimensions }) =>
     axes.filter((axis) => axis.entries.length > 1 && dimensions.includes(axis.number));
 
-  /** Those that the state names, or else the longest, and the one that comes first goes across. */
+  /** Those that the state names, or else the longest, and the first that has numbers goes across. */
   const chooseAxes = (/** @type {State} */ state, /** @type {StoredAxis[]} */ mappable) => {
     const longest = [...mappable].sort((a, b) => b.entries.length - a.entries.length).slice(0, 2);
-    const usual = mappable.filter((axis) => longest.includes(axis));
+    const usual = mappable
+      .filter((axis) => longest.includes(axis))
+      .sort((a, b) => Number(!a.numbers) - Number(!b.numbers));
     const x = mappable.find((axis) => axis.about.name === state.x) || usual[0];
     const y =
       mappable.find((axis) => axis.about.name === state.y && axis !== x) || usual.find((axis) => axis !== x);

@@ -37,7 +37,7 @@ class StoredAxis {
       value > this.numbers[last] + 1e-3 * Math.abs(this.numbers[last])
     )
       throw new Refusal(`the cube holds only ${this.entries[0]} to ${this.entries[last]}`, key);
-    return Math.round(placeAmong(this.numbers, value));
+    return Math.min(last, Math.max(0, Math.round(placeAmong(this.numbers, value))));
   }
 
   usualPlace() {

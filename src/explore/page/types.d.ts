@@ -59,7 +59,7 @@ interface MapAxis {
   texts: Spellings[] | null;
   /** For each cell, the value of `key` that chooses it. */
   entries: string[];
-  /** Where the chosen scenario lies, in cells. */
+  /** Where the chosen scenario lies, in cells; it may be outside them. */
   place: number | null;
 }
 
