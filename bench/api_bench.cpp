@@ -1,10 +1,13 @@
 // Times the C++ API without start-up, to results in host memory, and prints one JSON object.
 //
 //     isoflop-bench sweep backend=cuda compute=1e19:1e27:64 no-refine=true
+//     isoflop-bench sweep compute=1e25 rows=4e6
 
 #include <cmath>
+#include <deque>
 
 #include "base/json.hpp"
+#include "base/random.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "isoflop/fit.hpp"
@@ -31,21 +34,40 @@ double finite_mean(std::span<const float> values) {
   return sum / count;
 }
 
+/// Scenarios that are on no grid, each value drawn evenly by ratio.
+SweepResults solve_random_rows(const Study& study, std::size_t count, const SweepOptions& options) {
+  RandomStream random(0);
+  std::deque<std::vector<double>> columns;
+  const auto column = [&](double low, double high) {
+    std::vector<double>& values = columns.emplace_back(count);
+    for (double& value : values) value = low * std::pow(high / low, random.uniform());
+    return Column{values.data()};
+  };
+  Rows rows{count};
+  rows.scenario.goal = column(1e19, 1e27);
+  rows.scenario.unique_tokens = column(1e10, 1e14);
+  rows.scenario.max_epochs = column(1, 64);
+  rows.scenario.inference_tokens = column(1e9, 1e14);
+  return solve(study, rows, options);
+}
+
 Json time_sweep(Settings settings) {
+  const auto rows = static_cast<std::size_t>(std::stod(take(settings, "rows", "0")));
   SweepOptions options;
   options.backend = take(settings, "backend", "cpu");
   options.simd = take(settings, "simd", "");
   if (const std::string device = take(settings, "devices", ""); !device.empty())
     options.devices = {std::stoi(device)};
   const Study study = make_study(settings);
-  const SweepResults results = sweep_in_memory(study, options);
+  const SweepResults results =
+      rows > 0 ? solve_random_rows(study, rows, options) : sweep_in_memory(study, options);
   const SweepSummary& summary = results.summary;
   Json json{{"seconds", summary.seconds},
             {"device", summary.device},
             {"scenarios", summary.scenarios},
             {"cells", summary.scenarios * study.params.size()}};
   for (const char* name : {"best_loss", "total_compute", "best_loss_quantile"}) {
-    if (results.variables.contains(name))
+    if (results.variables.contains(name) && rows == 0)
       json["mean_" + std::string(name)] = finite_mean(results.variables.at(name).floats());
   }
   return json;

@@ -128,6 +128,10 @@ def reading(harness: Harness) -> Rows:
             agree(sum(1 for _ in file), 4194304 + extra_lines, "the cube", 0)
         yield [f"export to {kind}, 4,194,304 rows", duration(seconds), "", ""]
     table.unlink()
+    seconds = harness.time_program(
+        "explore", cube, "--at", "max_epochs=4", writes=harness.memory / "page.html"
+    )
+    yield ["explore, a page of 1,048,576 scenarios", duration(seconds), "", ""]
     yield [
         "plot, a map to PNG",
         duration(harness.time_program("plot", cube, writes=harness.memory / "map.png")),
@@ -213,6 +217,29 @@ def python(harness: Harness) -> Rows:
     yield ["import isoflop, after NumPy", duration(min(timed("import")["seconds"] for _ in range(3))), "", ""]
 
 
+def columns(harness: Harness) -> Rows:
+    """The library checks a sample of these against the reference as it solves them."""
+    count = 16_000_000 if harness.on_gpu else 4_000_000
+    for law, rows in (("besiroglu", count), ("lovelace", count // 4)):
+        flags = {"compute": "1e25", "law": law, "rows": str(rows)}
+        ours, beside = harness.api("sweep", flags | {"backend": harness.backend}), ""
+        if harness.on_gpu:
+            beside = f"this box's CPU {duration(harness.api('sweep', flags)['seconds'])}"
+        yield [f"solve, {law}, {rows:,} rows", "", duration(ours["seconds"]), beside]
+
+
+def decisions(harness: Harness) -> Rows:
+    yield ["shape", duration(harness.time_program("shape", "--params", "405B")), "", ""]
+    for count in (30, 10_000):
+        runs = write_runs(harness.memory / "runs.csv", count)
+        yield [
+            f"suggest, {count:,} rows",
+            duration(harness.time_program("suggest", runs, "--spend", "1e22")),
+            "",
+            "",
+        ]
+
+
 def money(harness: Harness) -> Rows:
     cube = harness.memory / "cube.h5"
     plain = (
@@ -236,6 +263,7 @@ def money(harness: Harness) -> Rows:
 
 ALL: list[Callable[[Harness], Rows]] = [
     money,
+    decisions,
     landscape,
     memory,
     answers,

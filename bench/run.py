@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import explorer
@@ -25,6 +26,28 @@ def print_header(cells: list[str]) -> None:
     print()
     print_row(cells)
     print("|---" * len(cells) + "|")
+
+
+def time_sweeps(harness: Harness, cases: Iterable[sweeps.Case], pattern: str) -> None:
+    print_header(sweeps.HEADER)
+    for case in cases:
+        if re.search(pattern, case.name):
+            try:
+                print_row(sweeps.run(harness, case))
+            except subprocess.TimeoutExpired:
+                print_row([case.name, "SKIPPED: out of time"])
+
+
+def time_features(
+    harness: Harness, all_features: Iterable[Callable[[Harness], features.Rows]], pattern: str
+) -> None:
+    print_header(features.HEADER)
+    for feature in all_features:
+        try:
+            for row in feature(harness) if re.search(pattern, feature.__name__) else []:
+                print_row(row)
+        except subprocess.TimeoutExpired:
+            print_row([feature.__name__, "SKIPPED: out of time"])
 
 
 def main() -> None:
@@ -49,23 +72,16 @@ def main() -> None:
         harness.isoflop("fit", features.write_runs(harness.memory / "runs.csv", 240), "-o", law)
 
         simd = json.loads(harness.isoflop("devices", "--json"))["cpu"]["simd"]
-        print_header(sweeps.HEADER)
-        for case in sweeps.gpu_cases(law, args.scale) if args.gpu else sweeps.cpu_cases(law, simd):
-            if re.search(args.only, case.name):
-                try:
-                    print_row(sweeps.run(harness, case))
-                except subprocess.TimeoutExpired:
-                    print_row([case.name, "SKIPPED: out of time"])
-        print_header(features.HEADER)
-        for feature in [
-            families.searches,
-            *([] if args.gpu else [families.formula_fits, explorer.sliders, *features.ALL]),
-        ]:
-            try:
-                for row in feature(harness) if re.search(args.only, feature.__name__) else []:
-                    print_row(row)
-            except subprocess.TimeoutExpired:
-                print_row([feature.__name__, "SKIPPED: out of time"])
+        cases = sweeps.gpu_cases(law, args.scale) if args.gpu else sweeps.cpu_cases(law, simd)
+        on_any = [features.columns, families.searches]
+        if args.gpu:
+            # The sweeps' baselines take whatever time is left, so the rest goes first.
+            time_features(harness, on_any, args.only)
+        time_sweeps(harness, cases, args.only)
+        if not args.gpu:
+            time_features(
+                harness, [*on_any, families.formula_fits, explorer.sliders, *features.ALL], args.only
+            )
 
 
 if __name__ == "__main__":

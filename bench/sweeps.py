@@ -63,9 +63,9 @@ def cpu_cases(law: str, simd: list[str]) -> Iterator[Case]:
     plain = ("numba", "jax")
     yield Case("dense", DENSE, ("tuned", "numba"))
     yield Case("exact", EXACT, ("tuned", "numba"))
-    if "avx512" in simd:
-        yield Case("dense, held to AVX2", DENSE | {"simd": "avx2"})
-        yield Case("exact, held to AVX2", EXACT | {"simd": "avx2"})
+    if "avx2" in simd:
+        yield Case("dense, both held to AVX2", DENSE | {"simd": "avx2"})
+        yield Case("exact, both held to AVX2", EXACT | {"simd": "avx2"})
     yield Case("dense, target", for_target(DENSE, 64), plain)
     yield Case("exact, target", for_target(EXACT, 512), plain)
     for name in ("hoffmann", "hoffmann-unrounded", "sardana", "kaplan"):
@@ -123,6 +123,7 @@ def gpu_cases(law: str, scale: float) -> Iterator[Case]:
     yield Case("the same, on every card", with_draws(law, max(2, round(1000 * scale))), (), every_card=True)
     long_list = {"compute": "1e21:1e26:10", "params": "1e7:1e13:10000000", "no-refine": ""}
     yield Case("10 scenarios of 1e7 sizes", POINT | long_list, ())
+    yield Case("exact, on every card", EXACT | longer("1e19:1e27", 32768), (), every_card=True)
     yield Case("dense", DENSE | longer("1e19:1e27", 32768), everyone)
     yield Case("exact", EXACT | longer("1e19:1e27", 32768), everyone)
     yield Case("exact, target", for_target(EXACT, max(2, round(8192 * scale))), ("jax", "numba-cuda"))
@@ -137,6 +138,8 @@ def run_baseline(harness: Harness, engine: str, flags: Flags) -> Any:
         return harness.baseline("extended.py", engine, *words_of(flags), *repeats)
     constants = json.loads(harness.isoflop("laws", "--law", law, "--json"))["laws"][0]
     environment = {"BASELINE_LAW": json.dumps([constants[name] for name in ("E", "A", "alpha", "B", "beta")])}
+    if flags.get("simd") == "avx2":
+        environment |= {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma,+bmi,+bmi2,-avx512f"}
     axes = {name: value for name, value in flags.items() if name not in ("law", "no-refine", "simd")}
     job = "dense" if "no-refine" in flags else "exact"
     words = [job, engine, *words_of(axes), "--gamma", constants["gamma"], *repeats]
@@ -176,4 +179,7 @@ def run(harness: Harness, case: Case) -> list[str]:
     if "repeats" in case.name:
         api += f" ({ours['cells'] / ours['seconds']:.2g} cells/s)"
     gain = f"{min(seconds) / (ours['seconds'] if harness.on_gpu else program):.3g}x" if seconds else ""
+    if "quantiles" in case.flags and not harness.on_gpu:
+        rate = 4194304 / run_baseline(harness, "tuned", EXACT)["seconds"]
+        gain += f"; {ours['scenarios'] * 4000 / program / rate:.2g}x tuned's solves a second on exact"
     return [case.name, f"{ours['scenarios']:,}", duration(program), api, ", ".join(texts), gain]

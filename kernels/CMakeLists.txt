@@ -14,7 +14,9 @@ endfunction()
 
 add_simd_kernels(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_simd_kernels(avx2 -march=x86-64-v3)
-  add_simd_kernels(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
+  # By default GCC copies a Pack in halves of registers, which stalls the load that follows.
+  add_simd_kernels(avx2 -march=x86-64-v3 "$<$<CXX_COMPILER_ID:GNU>:-mtune=znver3$<SEMICOLON>-mmove-max=256$<SEMICOLON>-mstore-max=256>")
+  add_simd_kernels(avx512 -march=x86-64-v4 -mprefer-vector-width=512
+                   "$<$<CXX_COMPILER_ID:GNU>:-mmove-max=512$<SEMICOLON>-mstore-max=512>")
 endif()
 set(ISOFLOP_SIMD_OBJECTS ${simd_objects} PARENT_SCOPE)

@@ -18,6 +18,10 @@ add_layer(commands FOLDERS commands USES explore)
 add_layer(cli FOLDERS cli USES commands)
 declare_layer(python PATHS python/bindings/ USES commands)
 
+# These spend no time worth saving, and compile sooner for it.
+foreach(layer design explore commands cli)
+  target_compile_options(isoflop_${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
+endforeach()
 target_sources(isoflop_base PRIVATE ../kernels/simd/dispatch.cpp)
 # The formulas' parser is generated, so it is neither linted nor held to this project's warnings.
 find_package(BISON 3.6 REQUIRED)

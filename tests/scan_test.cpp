@@ -96,5 +96,25 @@ TEST_P(ScanningBackend, FindsTheLeastOfTenMillionSizes) {
                        options());
 }
 
+/// Sizes this close tie in float32, and at these budgets serving takes all but a trace.
+TEST_P(ScanningBackend, ChoosesFromAShortListAsFloat64Does) {
+  for (const char* sizes : {"1B,8B,70B,405B", "7B,7.00001B,7.00002B,8B"}) {
+    for (const char* compute : {"1e19:1e27:300", "1.39999e24:1.40001e24:300:lin"}) {
+      const Study study = make_study({{"compute", compute},
+                                      {"params", sizes},
+                                      {"unique-tokens", "0.5T,4T"},
+                                      {"max-epochs", "1,4"},
+                                      {"inference-tokens", "0,100T"}});
+      const SweepResults found = sweep_in_memory(study, options());
+      SweepOptions plain;
+      plain.backend = "reference";
+      const SweepResults expected = sweep_in_memory(study, plain);
+      EXPECT_TRUE(std::ranges::equal(std::as_bytes(found.variables.at("best_params").floats()),
+                                     std::as_bytes(expected.variables.at("best_params").floats())))
+          << sizes << " at " << compute;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace isoflop::test

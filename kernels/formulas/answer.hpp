@@ -157,12 +157,26 @@ ISOFLOP_FN Problem<Real> problem_of_draw(const Grid& grid, const LawTerms<Real>&
   return make_problem<Ask::question>(law, scenario, grid.features, grid.attention_scale);
 }
 
-/// How much worse a plan made for the law itself is than the best plan for this draw.
+/// A plan made for the law itself, as far as draws that treat data alike share it. Its size is NaN if it is
+/// infeasible.
+template <class Real>
+struct Planned {
+  Size<Real> size;
+  Real log_worth;
+};
+
+template <class Real>
+ISOFLOP_FN Planned<Real> planned_in(const Problem<Real>& draw, double size, double tokens) {
+  return {size_of(Real(size), {}), lg(worth(lesser(Real(tokens), draw.cap), draw.repeats).value)};
+}
+
+/// How much worse that plan is than the best plan for this draw.
 template <class Real>
 ISOFLOP_FN Real regret_of(const Problem<Real>& draw, Features features, const Answer<Real>& best,
-                          double plan_size, double plan_tokens) {
-  const Real regret = loss_of_model(draw, features, Real(plan_size), Real(plan_tokens)) - best.loss;
-  return select(best.loss > Real(0) && Real(plan_size) > Real(0), greater(regret, Real(0)),
+                          const Planned<Real>& plan) {
+  const Real terms = terms_of(draw, features, plan.size, data_of_log_worth(draw.law, plan.log_worth));
+  const Real regret = loss_of_terms(draw.law, features, terms) - best.loss;
+  return select(best.loss > Real(0) && plan.size.count > Real(0), greater(regret, Real(0)),
                 Real(not_a_number));
 }
 

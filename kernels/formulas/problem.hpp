@@ -85,18 +85,33 @@ ISOFLOP_FN auto map(const Problem<Real>& p, Function f) -> Problem<decltype(f(p.
           f(p.attention)};
 }
 
-/// Sets all of a float32 problem but its law.
 template <class Real, class Single>
-ISOFLOP_FN void narrow_scenario(const Problem<Real>& p, Features features, Problem<Single>& rough) {
-  rough.goal = narrow(p.goal);
-  rough.log_goal = narrow(p.log_goal);
+ISOFLOP_FN void narrow_data(const Problem<Real>& p, Features features, Problem<Single>& rough) {
   rough.unique = features.excess ? narrow(p.unique) : Single(0);
   rough.log_unique = features.excess ? narrow(p.log_unique) : Single(0);
   rough.cap = narrow(p.cap);
   rough.repeats = {narrow(p.repeats.fresh), narrow(p.repeats.reach), narrow(p.repeats.rate)};
+}
+
+template <class Real, class Single>
+ISOFLOP_FN void narrow_costs(const Problem<Real>& p, Features features, Problem<Single>& rough) {
   rough.served = narrow(p.served);
   rough.charged = features.training_only ? narrow(p.charged) : rough.served;
   rough.attention = features.attention ? narrow(p.attention) : Single(0);
+}
+
+template <class Real, class Single>
+ISOFLOP_FN void narrow_goal(const Problem<Real>& p, Problem<Single>& rough) {
+  rough.goal = narrow(p.goal);
+  rough.log_goal = narrow(p.log_goal);
+}
+
+/// Sets all of a float32 problem but its law.
+template <class Real, class Single>
+ISOFLOP_FN void narrow_scenario(const Problem<Real>& p, Features features, Problem<Single>& rough) {
+  narrow_goal(p, rough);
+  narrow_data(p, features, rough);
+  narrow_costs(p, features, rough);
 }
 
 /// The problem in float32. The law comes narrowed, as conversions run at float64's rate.
@@ -130,11 +145,9 @@ ISOFLOP_FN Real token_cap(const ScenarioOf<Real>& scenario) {
   return lesser(scenario.unique_tokens * epochs, Real(most_tokens));
 }
 
-/// Sets all of a problem but its law. `attention_scale` is 1 / (12 · (aspect/12)^(1/3)).
-template <Question question, class Real>
-ISOFLOP_FN void set_scenario(const ScenarioOf<Real>& scenario, Features features, double attention_scale,
-                             Problem<Real>& p) {
-  const LawTerms<Real>& law = p.law;
+/// What follows from the corpus, its epochs and its decay.
+template <class Real>
+ISOFLOP_FN void set_data(const ScenarioOf<Real>& scenario, Features features, Problem<Real>& p) {
   const Real& unique = scenario.unique_tokens;
   const Real& decay = scenario.repeat_decay;
   const Real reach = unique * decay;
@@ -145,9 +158,21 @@ ISOFLOP_FN void set_scenario(const ScenarioOf<Real>& scenario, Features features
   p.cap = token_cap(scenario);
   p.repeats = {select(fades, unique, Real(infinity)), select(fades, reach, Real(1)), Real(0)};
   p.repeats.rate = Real(1 / ln2) / p.repeats.reach;
+}
+
+/// `attention_scale` is 1 / (12 · (aspect/12)^(1/3)).
+template <class Real>
+ISOFLOP_FN void set_costs(const ScenarioOf<Real>& scenario, Features features, double attention_scale,
+                          Problem<Real>& p) {
   p.served = scenario.inference_tokens * Real(1.0 / 3);
   p.charged = features.training_only ? Real(0) : p.served;
   p.attention = features.attention ? scenario.context * Real(attention_scale) : Real(0);
+}
+
+/// The law and the data must be set.
+template <Question question, class Real>
+ISOFLOP_FN void set_goal(const ScenarioOf<Real>& scenario, Features features, Problem<Real>& p) {
+  const LawTerms<Real>& law = p.law;
   if constexpr (question == Question::budget) {
     // A cap below one token leaves nothing to train on, as no budget would.
     p.goal = select(p.cap < Real(1), Real(0), scenario.goal / Real(6));
@@ -158,6 +183,15 @@ ISOFLOP_FN void set_scenario(const ScenarioOf<Real>& scenario, Features features
         select(law.matched_loss > Real(0), law.matched_loss, scenario.goal) * Real(1 + target_slack));
     p.log_goal = features.excess ? lg(p.goal) : Real(0);
   }
+}
+
+/// Sets all of a problem but its law.
+template <Question question, class Real>
+ISOFLOP_FN void set_scenario(const ScenarioOf<Real>& scenario, Features features, double attention_scale,
+                             Problem<Real>& p) {
+  set_data(scenario, features, p);
+  set_costs(scenario, features, attention_scale, p);
+  set_goal<question>(scenario, features, p);
 }
 
 template <Question question, class Real>

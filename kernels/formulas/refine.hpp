@@ -104,7 +104,11 @@ ISOFLOP_FN Best<Real> best_in_range(const Problem<Real>& p, const Problem<Single
   const auto at_largest = log_size >= select(tokens <= for_largest, largest.log - Real(1e-4), largest.log);
   Size<Real> size{};
   size.log = select(at_smallest, smallest.log, select(at_largest, largest.log, log_size));
-  size.count = select(at_smallest, smallest.count, select(at_largest, largest.count, pow2(log_size)));
+  // Where a budget gives the size outright, a division costs less than a power.
+  const bool is_direct = Ask::question == Question::budget && !features.attention;
+  const Real count =
+      is_direct ? between(p.goal / (tokens + p.charged), smallest.count, largest.count) : pow2(log_size);
+  size.count = select(at_smallest, smallest.count, select(at_largest, largest.count, count));
   const Real from_size = size_term(p, features, size, log_worth);
   const Real terms = from_size + data_of_log_worth(p.law, log_worth).term;
   Real objective = terms;
@@ -128,13 +132,35 @@ ISOFLOP_STAGE Point<Real> farthest_within(const Problem<Real>& p, const Grid& gr
   const double resolution = grid.refine ? 1e-8 : 1;
   auto open = end.objective > limit && inside.objective <= limit;
   inside = select(end.objective <= limit, end, inside);
-  while (any(open)) {
-    const Real middle = (inside.position + outside) * Real(0.5);
-    const Point<Real> probe = point_at<Ask>(p, grid, grid.refine ? middle : round_down(middle));
+  // Beside a minimum, the root of the rise is nearly straight, which suits false position (the Illinois
+  // kind).
+  const Real least = inside.objective;
+  const Real wanted = square_root(limit - least);
+  Real short_by = wanted;
+  Real over_by = Real(infinity);
+  Real last_side = Real(0);
+  const Real direction = Real(upward ? 1 : -1);
+  Real reach = Real(1);
+  for (int round = 0; any(open); ++round) {
+    const Real width = magnitude(inside.position - outside);
+    Real step = grid.refine ? lesser(width * Real(0.5), reach) : round_down(width * Real(0.5));
+    if (grid.refine && round < 20) {
+      const Real straight = between(width * short_by / (short_by + over_by), Real(resolution / 2),
+                                    width - Real(resolution / 2));
+      step =
+          select(width < Real(3) && over_by < Real(infinity) && short_by + over_by > Real(0), straight, step);
+    }
+    const Point<Real> probe =
+        point_at<Ask>(p, grid, select(open, mul_add(direction, step, inside.position), inside.position));
     const auto within = probe.objective <= limit;
+    const Real miss = magnitude(square_root(greater(probe.objective - least, Real(0))) - wanted);
+    short_by = select(within, miss, select(last_side > Real(0), short_by * Real(0.5), short_by));
+    over_by = select(within, select(last_side < Real(0), over_by * Real(0.5), over_by), miss);
+    last_side = select(within, Real(-1), Real(1));
     inside = select(open && within, probe, inside);
     outside = select(within, outside, probe.position);
     open = open && magnitude(inside.position - outside) > Real(resolution);
+    reach = reach * Real(2);
   }
   return inside;
 }

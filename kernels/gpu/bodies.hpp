@@ -141,8 +141,9 @@ struct AnswerBody {
     report<Ask>(problem, grid, answer, wanted, put);
     outputs.status[solve] = static_cast<std::int8_t>(answer.status);
     if (wanted(Field::regret)) {
-      put(Field::regret, regret_of(problem, grid.features, answer, outputs.plan_size[scenario],
-                                   outputs.plan_tokens[scenario]));
+      put(Field::regret,
+          regret_of(problem, grid.features, answer,
+                    planned_in(problem, outputs.plan_size[scenario], outputs.plan_tokens[scenario])));
     } else if (solves.draws == 0 && outputs.plan_size != nullptr) {
       outputs.plan_size[solve] = answer.point.size;
       outputs.plan_tokens[solve] = answer.point.tokens;

@@ -80,8 +80,9 @@ class ConvexSolver {
     const Real most =
         budget ? lesser(terms_of_loss(p_.law, grid.features, limit), Real(1e300)) : limit * Real(1.0 / 6);
     const Real bound = select(best.feasible(), most, Real(-1));
+    const Real least = budget ? terms_of_loss(p_.law, grid.features, best.loss) : best.cost() * Real(1.0 / 6);
     const Point<Real> inside{select(best.feasible(), best.position, Real(0)), best.size, best.tokens,
-                             select(best.feasible(), bound, Real(infinity))};
+                             select(best.feasible(), lesser(least, bound), Real(infinity))};
     return (budget ? farthest_within<Budget>(p_, grid, ends, inside, bound, upward)
                    : farthest_within<Target>(p_, grid, ends, inside, bound, upward))
         .size;

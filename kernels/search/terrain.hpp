@@ -242,7 +242,7 @@ struct Profile {
     const Real tokens = (terrain.goal - (serve.value * terrain.served)) / train.value;
     const Real speed = ((train.slope * tokens) + (serve.slope * terrain.served)) / (train.value * tokens);
     const Real fall = greater(lesser(gap * Real(2.0 / 3), Real(scanned ? scan_step : infinity)), latest.kink);
-    const Real step = pow2m1(-fall) / (speed * Real(-ln2));
+    const Real step = pow2m1(lesser(-fall, Real(1024))) / (speed * Real(-ln2));
     return latest.at +
            select(matters && step > Real(0), between(step, Real(1e-9), Real(scan_step)), Real(scan_step));
   }

@@ -72,21 +72,26 @@ class AxisReader {
 
   [[nodiscard]] bool varies() const { return column_ != nullptr || count_ > 1; }
 
-  Doubles next(std::uint32_t position, std::uint32_t count) {
-    if (column_ != nullptr) return load_some(column_ + position, count);
-    if (count_ == 1) return Doubles(values_[0]);
-    // A pack that ends no run needs no copying.
-    if (run_ == 1 && count_ - index_ >= lanes) {
-      const Doubles values = Doubles::load(values_ + index_);
+  /// Puts the next pack's values in the place of the last one's. Returns false if they are the same.
+  bool next(std::uint32_t position, std::uint32_t count, Doubles& values) {
+    const std::uint32_t last = std::exchange(held_, nothing);
+    if (column_ != nullptr) {
+      values = load_some(column_ + position, count);
+      return true;
+    }
+    const bool in_one_run = count_ == 1 || left_ >= lanes;
+    if (!in_one_run && (run_ > 1 || count_ - index_ < lanes)) {
+      values = pieced();
+      return true;
+    }
+    held_ = index_;
+    if (held_ != last) values = in_one_run ? Doubles(values_[index_]) : Doubles::load(values_ + index_);
+    if (!in_one_run) {
       index_ = index_ + lanes == count_ ? 0 : index_ + lanes;
-      return values;
-    }
-    if (left_ >= lanes) {
-      const Doubles values(values_[index_]);
+    } else if (count_ > 1) {
       pass(lanes);
-      return values;
     }
-    return pieced();
+    return held_ != last;
   }
 
  private:
@@ -123,6 +128,8 @@ class AxisReader {
   std::uint32_t run_;
   std::uint32_t left_;
   std::uint32_t index_ = 0;
+  static constexpr std::uint32_t nothing = ~0U;
+  std::uint32_t held_ = nothing;  ///< The index at which the last pack was read in one piece.
 };
 
 /// Reads the law's own row for each of a pack's scenarios.
@@ -175,6 +182,7 @@ struct Scenarios {
   LawRows law;
   std::uint32_t position;
   std::uint32_t count;
+  ScenarioOf<bool> changed{};  ///< Whether the values may differ from the last pack's.
 };
 
 template <class Visit>
@@ -183,20 +191,17 @@ void for_each_pack(const Grid& grid, const Box& box, Visit visit) {
   for (int axis = 0; axis < scenario_axes; ++axis) axes[axis] = {grid, box, axis};
   const std::uint32_t total = box.scenarios();
   const std::uint32_t first = lanes_used(total);
-  Scenarios pack{
-      make_scenario([&](int axis) { return axes[axis].next(0, first); }), {grid, box, 0, first}, 0, first};
+  Scenarios pack{{}, {grid, box, 0, first}, 0, first};
   while (true) {
+    pack.changed = make_scenario([&](int axis) {
+      return (pack.position == 0 || axes[axis].varies()) &&
+             axes[axis].next(pack.position, pack.count, reinterpret_cast<Doubles*>(&pack.values)[axis]);
+    });
     visit(std::as_const(pack));
     pack.position += lanes;
     if (pack.position >= total) return;
     pack.count = lanes_used(total - pack.position);
     if (grid.variants > 1) pack.law = {grid, box, pack.position, pack.count};
-    for (int axis = 0; axis < scenario_axes; ++axis) {
-      if (axes[axis].varies())
-        axes[axis]
-            .next(pack.position, pack.count)
-            .store(reinterpret_cast<double*>(&pack.values) + (axis * lanes));
-    }
   }
 }
 
@@ -264,24 +269,6 @@ Problem<Doubles> problems_of(const Grid& grid, const Scenarios& pack) {
 inline Problem<Floats> narrow_own(const Grid& grid, const Scenarios& pack, const Problem<Doubles>& problems) {
   return narrow(problems, pack.law.terms(grid.rough_laws), grid.features);
 }
-
-/// The problems of one pack after another. A law that they share is set once.
-template <class Ask>
-struct ProblemReader {
-  Problem<Doubles> exact;
-  Problem<Floats> rough;
-
-  void read(const Grid& grid, const Scenarios& pack) {
-    if (pack.position == 0 || grid.variants > 1) read_laws(grid, pack);
-    set_scenario<Ask::question>(pack.values, grid.features, grid.attention_scale, exact);
-    narrow_scenario(exact, grid.features, rough);
-  }
-
-  ISOFLOP_STAGE void read_laws(const Grid& grid, const Scenarios& pack) {
-    exact.law = pack.law.terms(grid.laws);
-    rough.law = pack.law.terms(grid.rough_laws);
-  }
-};
 
 inline ScenarioOf<Doubles> in_every_lane(const Scenario& scenario) {
   return make_scenario([&](int axis) { return Doubles(value_on(scenario, axis)); });

@@ -3,13 +3,12 @@
 #include "planning/convex_solver.hpp"
 #include "simd/full_loops.hpp"
 #include "simd/landscape.hpp"
+#include "simd/problem_reader.hpp"
 #include "simd/row_scan.hpp"
+#include "simd/short_list.hpp"
 
 namespace isoflop::kernels::ISOFLOP_SIMD {
 namespace {
-
-/// From this many sizes up, it is faster to give each lane a size than a scenario.
-constexpr std::uint32_t many_sizes = 6 * lanes;
 
 /// Scans with a scenario in each lane.
 template <class Ask, class AnyFeatures>
@@ -29,17 +28,40 @@ ISOFLOP_STAGE void store_answers(const Problem<Doubles>& problems, const Grid& g
   to.put_plan(answers.status, answers.point.size, answers.point.tokens, Doubles(0));
 }
 
+/// Calls visit(pack, exact, rough, ends) for each pack of a box.
+template <class Ask, class Visit>
+void for_each_problem(const Grid& grid, const Box& box, Visit visit) {
+  EndsReader ends(grid);
+  ProblemReader<Ask> posed(grid);
+  for_each_pack(grid, box, [&](const Scenarios& pack) {
+    posed.read(pack);
+    visit(pack, posed.exact(), posed.rough(), ends.at(pack));
+  });
+}
+
 template <class Ask>
 ISOFLOP_STAGE void solve_ranges(const Grid& grid, const Box& box, const Outputs& outputs) {
-  EndsReader reader(grid);
-  ProblemReader<Ask> posed;
-  for_each_pack(grid, box, [&](const Scenarios& pack) {
-    posed.read(grid, pack);
-    const Problem<Doubles>& problems = posed.exact;
-    const Ends<Doubles>& ends = reader.at(pack);
-    store_answers<Ask>(problems, grid, answer_in_range<Ask>(problems, posed.rough, grid, ends),
-                       {outputs, pack.position, pack.count});
-  });
+  for_each_problem<Ask>(grid, box,
+                        [&](const Scenarios& pack, const auto& exact, const auto& rough, const auto& ends) {
+                          store_answers<Ask>(exact, grid, answer_in_range<Ask>(exact, rough, grid, ends),
+                                             {outputs, pack.position, pack.count});
+                        });
+}
+
+ISOFLOP_STAGE void solve_short_lists(const Grid& grid, const Box& box, const Outputs& outputs) {
+  const ShortList list(grid);
+  for_each_problem<Budget>(
+      grid, box, [&](const Scenarios& pack, const auto& exact, const auto& rough, const auto& ends) {
+        const PackOutputs to{outputs, pack.position, pack.count};
+        Least<Floats> least;
+        const bool is_clear = list.scan(rough, least);
+        const Doubles winner = widen(least.index);
+        store_answers<Budget>(exact, grid,
+                              is_clear ? list.answer_at(exact, ends, winner)
+                                       : answer_in_list<Budget>(exact, grid, ends, winner),
+                              to);
+        report_scan<Budget>(exact, grid, least, to.wanted(), to.put());
+      });
 }
 
 template <class Ask, class AnyFeatures>
@@ -47,20 +69,16 @@ ISOFLOP_STAGE void solve_lists(const Grid& grid, AnyFeatures features, const Box
                                const Least<float*>& winners) {
   const bool by_rows = grid.size_count >= many_sizes;
   if (by_rows) scan_rows<Ask>(grid, features, box, winners);
-  EndsReader reader(grid);
-  ProblemReader<Ask> posed;
-  for_each_pack(grid, box, [&](const Scenarios& pack) {
-    posed.read(grid, pack);
-    const Problem<Doubles>& problems = posed.exact;
-    const Ends<Doubles>& ends = reader.at(pack);
-    const Least<Floats> least = by_rows
-                                    ? Least<Floats>{load_some(winners.objective + pack.position, pack.count),
-                                                    load_some(winners.index + pack.position, pack.count)}
-                                    : scan_pack<Ask>(posed.rough, grid, features);
-    const PackOutputs to{outputs, pack.position, pack.count};
-    store_answers<Ask>(problems, grid, answer_in_list<Ask>(problems, grid, ends, widen(least.index)), to);
-    report_scan<Ask>(problems, grid, least, to.wanted(), to.put());
-  });
+  for_each_problem<Ask>(
+      grid, box, [&](const Scenarios& pack, const auto& exact, const auto& rough, const auto& ends) {
+        const Least<Floats> least =
+            by_rows ? Least<Floats>{load_some(winners.objective + pack.position, pack.count),
+                                    load_some(winners.index + pack.position, pack.count)}
+                    : scan_pack<Ask>(rough, grid, features);
+        const PackOutputs to{outputs, pack.position, pack.count};
+        store_answers<Ask>(exact, grid, answer_in_list<Ask>(exact, grid, ends, widen(least.index)), to);
+        report_scan<Ask>(exact, grid, least, to.wanted(), to.put());
+      });
 }
 
 void solve(const Grid& grid, const Box& box, const Outputs& outputs, float* scratch) {
@@ -68,6 +86,8 @@ void solve(const Grid& grid, const Box& box, const Outputs& outputs, float* scra
     search(grid, box, outputs);
   } else if (takes_full_answer(grid, outputs)) {
     FullLoop<ConvexSolver<Doubles>>(grid).solve(box, outputs);
+  } else if (ShortList::suits(grid)) {
+    solve_short_lists(grid, box, outputs);
   } else {
     with_form(grid, [&]<class Ask>(Ask, auto features) {
       grid.refine ? solve_ranges<Ask>(grid, box, outputs)
@@ -91,24 +111,22 @@ ISOFLOP_STAGE void solve_convex_draws(const Grid& grid, const Box& box, std::uin
                                      [&](const double* column) { return Doubles(column[position]); });
   const std::uint32_t first = grid.law_row(box, position) + 1;
   with_question(grid.question, [&]<class Ask>(Ask) {
+    ProblemReader<Ask> posed(grid);
+    const Problem<Doubles>& problems = posed.exact();
+    const Problem<Floats>& rough = posed.rough();
+    ScenarioOf<Doubles> scenarios = in_every_lane(scenario);
+    Planned<Doubles> planned{};
     for (std::uint32_t draw = 0; draw < grid.draw_count; draw += lanes) {
       const std::uint32_t count = lanes_used(grid.draw_count - draw);
-      const auto laws =
-          map(grid.laws, [&](const double* column) { return Doubles::load(column + first + draw); });
-      const Problem<Doubles> problems = problem_of_draw<Ask>(grid, laws, scenario);
-      const Problem<Floats> rough = narrow(
-          problems,
-          map(grid.rough_laws, [&](const float* column) { return Floats::load(column + first + draw); }),
-          grid.features);
+      if (posed.read_draws(first + draw, scenarios, draw == 0))
+        planned = planned_in(problems, plans.plan_size[position], plans.plan_tokens[position]);
       const Answer<Doubles> answers =
           grid.refine ? answer_in_range<Ask>(problems, rough, grid, ends)
                       : answer_in_list<Ask>(problems, grid, ends,
                                             widen(scan_pack<Ask>(rough, grid, grid.features).index));
       store_answers<Ask>(problems, grid, answers, {outputs, draw, count});
       if (float* regret = outputs[Field::regret]) {
-        store_some(regret_of(problems, grid.features, answers, plans.plan_size[position],
-                             plans.plan_tokens[position]),
-                   regret + draw, count);
+        store_some(regret_of(problems, grid.features, answers, planned), regret + draw, count);
       }
     }
   });

@@ -50,11 +50,11 @@ struct Power {
   using Batch = xsimd::batch<T, Arch>;
   static constexpr T rounder = (T(1.5) * wholes<T>)+bias<T>;
 
-  static Batch bounded(Batch x) { return xsimd::min(xsimd::max(x, Batch(-bias<T>)), Batch(bias<T> + 1)); }
-  static Batch fraction(Batch x) { return bounded(x) - ((bounded(x) + Batch(rounder)) - Batch(rounder)); }
-  static Batch scale(Batch x) {
-    return cast<T>(cast<Word<T>>(bounded(x) + Batch(rounder)) << mantissa_bits<T>);
-  }
+  static Batch floored(Batch x) { return xsimd::max(x, Batch(-bias<T>)); }
+  static Batch bounded(Batch x) { return xsimd::min(floored(x), Batch(bias<T> + 1)); }
+  // These take an x that is bounded.
+  static Batch fraction(Batch x) { return x - ((x + Batch(rounder)) - Batch(rounder)); }
+  static Batch scale(Batch x) { return cast<T>(cast<Word<T>>(x + Batch(rounder)) << mantissa_bits<T>); }
   static Batch scaled(Batch value, Batch x) { return value * scale(x); }
 };
 
@@ -64,6 +64,8 @@ struct Power<T, xsimd::avx512dq> {
   using Batch = xsimd::batch<T, xsimd::avx512dq>;
   static constexpr int nearest = _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC;
 
+  static Batch floored(Batch x) { return x; }
+  static Batch bounded(Batch x) { return x; }
   static Batch fraction(Batch x) {
     if constexpr (sizeof(T) == 4)
       return _mm512_reduce_ps(x, nearest);
@@ -82,11 +84,21 @@ struct Power<T, xsimd::avx512dq> {
 
 }  // namespace bits
 
+/// The highest coefficient comes first.
 template <class Real, class... Rest>
-Real polynomial(const Real& x, double highest, Rest... rest) {
-  Real sum = Real(highest);
-  ((sum = mul_add(sum, x, Real(rest))), ...);
-  return sum;
+Real polynomial(const Real& x, double highest, double next, Rest... rest) {
+  if constexpr (sizeof(Real) > 4 * sizeof(typename Real::Batch)) {
+    Real sum = mul_add(Real(highest), x, Real(next));
+    ((sum = mul_add(sum, x, Real(rest))), ...);
+    return sum;
+  } else {
+    // A few registers in one chain would leave the core waiting, so odd and even powers are summed apart.
+    const Real square = x * x;
+    Real sums[2]{Real(highest), Real(next)};
+    std::size_t turn = 0;
+    ((sums[turn % 2] = mul_add(sums[turn % 2], square, Real(rest)), ++turn), ...);
+    return mul_add(sums[turn % 2], x, sums[1 - (turn % 2)]);
+  }
 }
 
 /// (2^x − 1) / x for |x| ≤ ½, to 5e-7 in float32 and to rounding in float64.
@@ -104,17 +116,19 @@ Real power_ratio(const Real& x) {
 }
 
 template <class T, class Arch, class Registers>
-PackOf<T, Arch, Registers> pow2(const PackOf<T, Arch, Registers>& x) {
+PackOf<T, Arch, Registers> pow2(const PackOf<T, Arch, Registers>& exponent) {
   using Real = PackOf<T, Arch, Registers>;
+  const Real x = Real::each([](auto part) { return bits::Power<T, Arch>::bounded(part); }, exponent);
   const Real fraction = Real::each([](auto part) { return bits::Power<T, Arch>::fraction(part); }, x);
   return Real::each([](auto... parts) { return bits::Power<T, Arch>::scaled(parts...); },
                     mul_add(power_ratio(fraction), fraction, Real(1)), x);
 }
 
-/// 2^x − 1 for x ≤ 0, without cancellation.
+/// 2^x − 1 for x ≤ 1024, without cancellation.
 template <class T, class Arch, class Registers>
-PackOf<T, Arch, Registers> pow2m1(const PackOf<T, Arch, Registers>& x) {
+PackOf<T, Arch, Registers> pow2m1(const PackOf<T, Arch, Registers>& exponent) {
   using Real = PackOf<T, Arch, Registers>;
+  const Real x = Real::each([](auto part) { return bits::Power<T, Arch>::floored(part); }, exponent);
   const Real fraction = Real::each([](auto part) { return bits::Power<T, Arch>::fraction(part); }, x);
   const Real scale = Real::each([](auto part) { return bits::Power<T, Arch>::scale(part); }, x);
   return mul_add(scale * fraction, power_ratio(fraction), scale - Real(1));

@@ -92,7 +92,9 @@ class FamilyScan {
  private:
   static constexpr bool is_budget = Ask::question == Question::budget;
   static constexpr std::uint32_t window = 2048;
-  static constexpr std::uint32_t wide_lanes = 2 * lanes;
+  /// Registers spill at this width, but that costs less than waiting on the formulas' long chains.
+  static constexpr std::uint32_t wide_lanes = 4 * lanes;
+  static_assert(wide_lanes + lanes <= simd_padding);
   using Wide = Pack<float, Arch, wide_lanes>;
 
   struct Cap {
@@ -110,31 +112,43 @@ class FamilyScan {
 
   /// Counts blocks by regime for all families at once, so that the loops over a row have known lengths.
   void find_regimes(std::uint32_t start, std::uint32_t blocks) {
-    Floats tokens[window / lanes];
-    for (std::uint32_t block = 0; block < blocks; ++block) {
+    const auto tokens_in = [&](std::uint32_t block) {
       const std::uint32_t last = start + (block * lanes) + lanes - 1;
-      tokens[block] =
-          Ask::tokens_for(problems_, features_,
-                          tables_.size(features_, [&](const float* column) { return Floats(column[last]); }));
-    }
-    // A regime reaches into the block after the last one that ends in it.
-    const auto count = [&](int extra, std::int32_t* counts, auto holds) {
-      Floats sum(extra);
-      for (std::uint32_t block = 0; block < blocks; ++block)
-        sum = select(holds(tokens[block]), sum + Floats(1), sum);
-      lesser(sum, Floats(blocks)).store_as(counts);
+      return Ask::tokens_for(problems_, features_, tables_.size(features_, [&](const float* column) {
+        return Floats(column[last]);
+      }));
     };
-    count(1, repeating_, [&](const Floats& last) { return last > problems_.repeats.fresh; });
-    count(is_budget ? 1 : window, feasible_, [](const Floats& last) { return last >= Floats(1); });
-    for (Cap& cap : std::span(caps_, cap_count_))
-      count(0, cap.blocks, [&](const Floats& last) { return Ask::is_capped(last, cap.tokens); });
+    // A regime reaches into the block after the last one that ends in it.
+    const auto for_each_regime = [&](auto visit) {
+      visit(1, repeating_, [&](const Floats& last) { return last > problems_.repeats.fresh; });
+      visit(is_budget ? 1 : window, feasible_, [](const Floats& last) { return last >= Floats(1); });
+      for (Cap& cap : std::span(caps_, cap_count_))
+        visit(0, cap.blocks, [&](const Floats& last) { return Ask::is_capped(last, cap.tokens); });
+    };
+    // Along a very long axis, most windows lie within one regime.
+    Floats tokens[window / lanes];
+    tokens[0] = tokens_in(0);
+    const Floats at_end = tokens_in(blocks - 1);
+    bool is_uniform = true;
+    for_each_regime([&](int /*extra*/, std::int32_t* /*counts*/, auto holds) {
+      is_uniform = is_uniform && all(holds(at_end) || !holds(tokens[0]));
+    });
+    const std::uint32_t looked_at = is_uniform ? 1 : blocks;
+    for (std::uint32_t block = 1; block < looked_at; ++block) tokens[block] = tokens_in(block);
+    const Floats each(is_uniform ? blocks : 1);
+    for_each_regime([&](int extra, std::int32_t* counts, auto holds) {
+      Floats sum(extra);
+      for (std::uint32_t block = 0; block < looked_at; ++block)
+        sum = sum + select(holds(tokens[block]), each, Floats(0));
+      lesser(sum, Floats(blocks)).store_as(counts);
+    });
   }
 
   /// The cells of a family with no cap, from where its largest cap stops binding.
   void compute_row(std::uint32_t start, std::uint32_t family) {
     const Problem<Wide> p = in_every_lane<Wide>(problems_, family);
     const auto keep = [&](std::size_t offset, const Cell<Wide>& cells) {
-      cells.tokens.store(tokens_ + offset);
+      if (!is_budget) cells.tokens.store(tokens_ + offset);
       cells.objective.store(objectives_ + offset);
     };
     const std::size_t end = std::size_t{lanes} * feasible_[family];
@@ -168,8 +182,11 @@ class FamilyScan {
 
       RowMinimum all = free;
       all.offer(capped, past_border, [&](std::size_t offset) {
-        return select(Ask::is_capped(Floats::load(tokens_ + offset), Floats(cap.tokens[family])),
-                      at_cap(offset), Floats::load(objectives_ + offset));
+        // A budget's tokens are cheaper to work out again here than to store everywhere.
+        const Floats tokens = is_budget ? Ask::tokens_for(p, features_, sizes_from<Floats>(start + offset))
+                                        : Floats::load(tokens_ + offset);
+        return select(Ask::is_capped(tokens, Floats(cap.tokens[family])), at_cap(offset),
+                      Floats::load(objectives_ + offset));
       });
       if (is_budget) all.offer(0, capped, at_cap);
       const Least<float> least = all.least();

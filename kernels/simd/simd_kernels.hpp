@@ -8,7 +8,7 @@
 namespace isoflop::kernels {
 
 /// Tables and the columns of Grid::laws must be readable this far past their ends.
-inline constexpr std::uint32_t simd_padding = 128;
+inline constexpr std::uint32_t simd_padding = 192;
 
 /// The float32 columns of SizeTables, to be filled. A null column is not wanted.
 struct TableColumns {

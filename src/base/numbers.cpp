@@ -45,6 +45,31 @@ std::string tidy_exponent(std::string text) {
   return text.erase(digits, std::min(text.find_first_not_of("+0", digits), text.size() - 1) - digits);
 }
 
+// Axes hold up to 2^24 values, which is too many to round by printing and reading back.
+bool is_scalable(double value) { return value >= 1e-10 && value < 1e50; }
+
+[[gnu::always_inline]] inline double scaled(double x, int exponent) {
+  if (exponent < 0)
+    return exponent >= -exact_powers ? x / powers_of_ten[-exponent]
+                                     : x / 1e22 / powers_of_ten[-exponent - exact_powers];
+  if (exponent <= exact_powers) return x * powers_of_ten[exponent];
+  const double rest = powers_of_ten[exponent - exact_powers];
+  const double high = 1e22 * rest;
+  return std::fma(x, high, x * std::fma(1e22, rest, -high));
+}
+
+/// The power of ten of a value's twelfth digit. 78913 / 2^18 is log10(2).
+int twelfth_place(double value) {
+  const int binary_exponent = static_cast<int>(std::bit_cast<std::uint64_t>(value) >> 52) - 1023;
+  const int place = ((binary_exponent * 78913) >> 18) - 11;
+  return scaled(value, -place) >= 1e12 ? place + 1 : place;
+}
+
+/// Adding 2^52 rounds to a whole number.
+[[gnu::always_inline]] inline double rounded_at(double value, int place) {
+  return scaled((scaled(value, -place) + 0x1p52) - 0x1p52, place);
+}
+
 }  // namespace
 
 std::optional<double> try_parse_number(std::string_view text) {
@@ -92,23 +117,18 @@ double round_to_digits(double value, int digits) {
 }
 
 double round_to_12_digits(double value) {
-  if (!(value >= 1e-10 && value < 1e50)) return round_to_digits(value, 12);
-  // Axes hold up to 2^24 values, which is too many to print and read back.
-  const auto scaled = [](double x, int exponent) {
-    if (exponent < 0)
-      return exponent >= -exact_powers ? x / powers_of_ten[-exponent]
-                                       : x / 1e22 / powers_of_ten[-exponent - exact_powers];
-    if (exponent <= exact_powers) return x * powers_of_ten[exponent];
-    const double rest = powers_of_ten[exponent - exact_powers];
-    const double high = 1e22 * rest;
-    return std::fma(x, high, x * std::fma(1e22, rest, -high));
-  };
-  // 78913 / 2^18 is log10(2), and adding 2^52 rounds to a whole number.
-  const int binary_exponent = static_cast<int>(std::bit_cast<std::uint64_t>(value) >> 52) - 1023;
-  int exponent = ((binary_exponent * 78913) >> 18) - 11;
-  double digits = scaled(value, -exponent);
-  if (digits >= 1e12) digits = scaled(value, -++exponent);
-  return scaled((digits + 0x1p52) - 0x1p52, exponent);
+  return is_scalable(value) ? rounded_at(value, twelfth_place(value)) : round_to_digits(value, 12);
+}
+
+void round_rising_to_12_digits(std::span<double> values) {
+  const bool alike = is_scalable(values.front()) && is_scalable(values.back()) &&
+                     twelfth_place(values.front()) == twelfth_place(values.back());
+  if (alike) {
+    const int place = twelfth_place(values.front());
+    for (double& value : values) value = rounded_at(value, place);
+  } else {
+    for (double& value : values) value = round_to_12_digits(value);
+  }
 }
 
 std::string format_number(double value, int digits) {

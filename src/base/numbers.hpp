@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,7 @@ std::uint64_t parse_whole_number(std::string_view text, std::uint64_t low, std::
 double round_to_digits(double value, int digits);
 /// The same, fast enough for the longest axes.
 double round_to_12_digits(double value);
+void round_rising_to_12_digits(std::span<double> values);
 
 /// 1.5e24, or 0.25 and 1024 where that is shorter.
 std::string format_number(double value, int digits = 4);

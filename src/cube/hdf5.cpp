@@ -96,6 +96,12 @@ hid_t native_type(ValueType type) {
   return type == ValueType::float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
 }
 
+Handle small_transfer() {
+  Handle transfer(H5Pcreate(H5P_DATASET_XFER));
+  check(H5Pset_buffer(transfer, 4096, nullptr, nullptr));
+  return transfer;
+}
+
 Handle text_type() {
   Handle type(H5Tcopy(H5T_C_S1));
   check(H5Tset_size(type, H5T_VARIABLE));
@@ -143,9 +149,7 @@ std::string read_text_attribute(hid_t object, const char* name) {
 
 std::vector<std::string> read_texts(hid_t dataset) {
   const Handle type(H5Dget_type(dataset));
-  // By default HDF5 clears two megabytes to convert in, which takes longer than the rest of opening a cube.
-  const Handle transfer(H5Pcreate(H5P_DATASET_XFER));
-  check(H5Pset_buffer(transfer, 4096, nullptr, nullptr));
+  const Handle transfer = small_transfer();
   return read_texts(type, Handle(H5Dget_space(dataset)),
                     [&](void* to) { return H5Dread(dataset, type, H5S_ALL, H5S_ALL, transfer, to); });
 }

@@ -70,6 +70,8 @@ using Shape = std::vector<hsize_t>;
 Handle make_space(const Shape& shape);
 Shape shape_of(hid_t dataset);
 hid_t native_type(ValueType type);
+/// For texts. By default HDF5 clears megabytes to convert them in, which takes longer than a small sweep.
+Handle small_transfer();
 /// Variable-length UTF-8.
 Handle text_type();
 

@@ -60,7 +60,7 @@ Handle write_labels(hid_t file, const Coordinate& coordinate) {
       coordinate.dimension == Coordinate::scalar ? hdf5::Shape{} : hdf5::Shape{coordinate.size()};
   Handle dataset(H5Dcreate2(file, coordinate.name.c_str(), type, hdf5::make_space(shape), H5P_DEFAULT,
                             creation_properties(H5P_DATASET_CREATE), H5P_DEFAULT));
-  check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+  check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, hdf5::small_transfer(),
                  coordinate.numbers ? static_cast<const void*>(coordinate.numbers->data())
                                     : static_cast<const void*>(letters.data())));
   if (!coordinate.units.empty()) hdf5::write_attribute(dataset, "units", coordinate.units);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "base/memory.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "base/threads.hpp"
@@ -60,17 +62,20 @@ void append_points(const Range& range, std::vector<double>& values) {
   const std::span<double> points = std::span(values).last(range.count).first(range.count - 1);
 
   constexpr std::size_t block = 1 << 16;
+  constexpr std::size_t stretch = 256;
   run_tasks(points.size() > block ? thread_count() : 1, (points.size() + block - 1) / block, [&] {
     return [&](std::uint64_t number) {
-      long double point = 0;
-      for (std::size_t i = number * block; i < std::min(points.size(), (number + 1) * block); ++i) {
-        const auto along = [&] { return span * static_cast<long double>(i) / steps; };
+      const std::size_t end = std::min(points.size(), (number + 1) * block);
+      for (std::size_t first = number * block; first < end; first += stretch) {
+        const std::span<double> some = points.subspan(first, std::min(stretch, end - first));
+        const auto along = [&](std::size_t i) { return span * static_cast<long double>(first + i) / steps; };
         if (range.linear) {
-          point = range.low + along();
+          for (std::size_t i = 0; i < some.size(); ++i) some[i] = static_cast<double>(range.low + along(i));
         } else {
-          point = i % 256 == 0 ? range.low * std::exp(along()) : point * ratio;
+          long double point = range.low * std::exp(along(0));
+          for (double& value : some) value = static_cast<double>(std::exchange(point, point * ratio));
         }
-        points[i] = round_to_12_digits(static_cast<double>(point));
+        round_rising_to_12_digits(some);
       }
     };
   });
@@ -86,10 +91,13 @@ Axis::Axis(std::vector<double> values) : Axis(std::move(values), "") {
 
 Axis::Axis(std::vector<double> values, std::string text) : text_(std::move(text)) {
   if (values.empty() || values.size() > most_values) reject("an axis takes 1 to {} values", most_values);
-  if (std::ranges::any_of(values, [](double value) { return std::isnan(value); }))
-    reject("an axis cannot hold NaN");
-  if (!std::ranges::is_sorted(values)) std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
+  const auto fails_to_rise = [](double before, double after) { return !(before < after); };
+  if (values.size() == 1 || std::ranges::adjacent_find(values, fails_to_rise) != values.end()) {
+    if (std::ranges::any_of(values, [](double value) { return std::isnan(value); }))
+      reject("an axis cannot hold NaN");
+    std::ranges::sort(values);
+    values.erase(std::unique(values.begin(), values.end()), values.end());
+  }
   values_ = std::make_shared<const std::vector<double>>(std::move(values));
 }
 
@@ -103,6 +111,7 @@ Axis Axis::parse(std::string_view text) {
   if (total > most_values) reject("{} values are too many; an axis takes at most {}", total, most_values);
   std::vector<double> values;
   values.reserve(total);
+  prefer_huge_pages(values.data(), total * sizeof(double));
   for (const Range& range : ranges) append_points(range, values);
   Axis axis(std::move(values), std::string(trim(text)));
   if (ranges.size() == 1) axis.range_count_ = ranges[0].count;

@@ -10,7 +10,7 @@ namespace isoflop {
 std::vector<Plan> plan_rows(const RowSolver& solver, std::span<const Row> rows);
 
 /// The study as predict() sees it: a budget for training any size, with no cap.
-Study training_only(Study study);
+Study as_for_a_model(Study study);
 /// The solver has such a study. With `draws`, which the law must have, they get their uncertainty.
 std::vector<Prediction> predict_rows(const RowSolver& solver, std::vector<Row> rows,
                                      std::span<const Model> models, bool draws);

@@ -43,7 +43,7 @@ std::vector<double> loss_quantiles(const RowSolver& solver, const Scenario& scen
 
 }  // namespace
 
-Study training_only(Study study) {
+Study as_for_a_model(Study study) {
   study.question = Question::budget;
   study.goal = limits::compute.low;
   study.training_only = false;
@@ -85,7 +85,7 @@ std::vector<Prediction> predict_rows(const RowSolver& solver, std::vector<Row> r
 std::vector<Prediction> predict(const Model& model, const Study& study) {
   limits::params.check(option("params"), model.params);
   if (!std::isnan(model.tokens)) limits::tokens.check(option("tokens"), model.tokens);
-  const Study training = training_only(study);
+  const Study training = as_for_a_model(study);
   validate(training);
   require_one_scenario(training);
   require_one_choice(training.laws);

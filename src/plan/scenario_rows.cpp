@@ -154,7 +154,7 @@ std::size_t ScenarioRows::study_like(const Study& parsed, const std::string& law
       .append(draws_match ? request.text("match").value() : "");
   const auto [entry, is_new] = study_numbers_.try_emplace(key, studies_.size());
   if (is_new) {
-    Study& study = studies_.emplace_back(kind_ == RowKind::model ? training_only(parsed) : parsed);
+    Study& study = studies_.emplace_back(kind_ == RowKind::model ? as_for_a_model(parsed) : parsed);
     if (!is_list) study.params = default_sizes();
     study.refine = !is_list;
     study.label.reset();

@@ -24,7 +24,7 @@ inline Dual operator/(Dual a, Dual b) {
   return {ratio, (a.slope - (ratio * b.slope)) / b.value};
 }
 inline Dual min(Dual a, Dual b) { return b.value < a.value ? b : a; }
-inline Dual expm1(Dual a) { return {std::expm1(a.value), std::exp(a.value) * a.slope}; }
+inline Dual expm1(Dual a) { return {std::expm1(a.value), a.slope == 0 ? 0 : std::exp(a.value) * a.slope}; }
 inline Dual pow(Dual a, double exponent) {
   const double power = std::pow(a.value, exponent);
   return {power, exponent * power * (a.slope / a.value)};

@@ -120,7 +120,18 @@ Run with_tokens_resolved(const Case& c, const Run& run) {
   return std::abs((met / c.scenario.goal) - 1) < 2e-13 ? with_tokens(c, run.params, tokens) : run;
 }
 
-Run least_run(const Case& c) {
+/// The hint only says where to look first: the slopes on either side of it must still agree.
+std::optional<Interval> bracket_of_hint(const Case& c) {
+  for (const double reach : {1e-7, 1e-4}) {
+    const Interval near{c.hint * (1 - reach), c.hint * (1 + reach)};
+    if (near.low > c.ends.low && near.high < c.ends.high && larger_is_better(c, near.low) &&
+        !larger_is_better(c, near.high))
+      return near;
+  }
+  return std::nullopt;
+}
+
+Run least_run(const Case& c, double resolution) {
   const auto grows = [&](double size) { return larger_is_better(c, size); };
   if (!c.listed.empty()) {
     const auto above = std::ranges::partition_point(c.listed, grows);
@@ -128,9 +139,14 @@ Run least_run(const Case& c) {
     const Run upper = above == c.listed.end() ? Run{} : c.run(*above);
     return lower.objective <= upper.objective ? lower : upper;
   }
-  if (!grows(c.ends.low)) return c.run(c.ends.low);
-  if (grows(c.ends.high)) return c.run(c.ends.high);
-  const auto [low, high] = bisect(c.ends.low, c.ends.high, grows);
+  std::optional<Interval> bracket = bracket_of_hint(c);
+  if (!bracket && !grows(c.ends.low)) return c.run(c.ends.low);
+  if (!bracket && grows(c.ends.high)) return c.run(c.ends.high);
+  if (!bracket) bracket = bisect(c.ends.low, c.ends.high, grows, 1e-4);
+  // The tokens must be as fine as the size, and they move faster by the inverse of training's share.
+  const double spare =
+      c.question == Question::budget ? 1 - (c.serving_flop(bracket->high) / c.scenario.goal) : 0;
+  const auto [low, high] = bisect(bracket->low, bracket->high, grows, resolution * std::max(spare, 0.0));
   if (c.question == Question::budget) return with_tokens_resolved(c, c.run(low));
   // The optimum is on the cap if a size that is smaller by one bit would need more.
   const Run run = c.run(high);
@@ -193,7 +209,8 @@ Optimum searched_optimum(Case c) {
 double Case::loss(double params, double tokens) const {
   if (searched != nullptr)
     return printed(*this, params).loss(tokens, scenario.unique_tokens, scenario.repeat_decay);
-  return law.E + std::pow(parts(*this, params, tokens).value, law.gamma);
+  const double sum = parts(*this, params, tokens).value;
+  return law.E + (law.gamma == 1 ? sum : std::pow(sum, law.gamma));
 }
 
 double Case::attention_factor(double params) const { return per_token(*this, params).value / (6 * params); }
@@ -253,17 +270,18 @@ int Case::status_of(const Run& run) const {
          (stops_short ? status::overfits : 0);
 }
 
-Optimum Case::solve() const {
+Optimum Case::solve(double resolution) const {
   if (training_only && scenario.inference_tokens > 0) return solve_within_training();
   if (searched != nullptr) return searched_optimum(*this);
   const Case fitting = within_memory(*this);
-  Run best = least_run(fitting);
+  Run best = least_run(fitting, resolution);
   if (!best.feasible() || best.params > most_params()) return {};
   const double gain =
       question == Question::budget ? 1 - (loss(1.01 * best.params, best.tokens) / best.objective) : infinity;
   const bool saturated = gain < negligible_gain;
   if (saturated) best = run(farthest(fitting, best.params, best.objective * (1 + negligible_gain), false));
-  return {best, loss(best.params, best.tokens), status_of(best) | (saturated ? status::saturated : 0), gain};
+  const double its_loss = question == Question::budget ? best.objective : loss(best.params, best.tokens);
+  return {best, its_loss, status_of(best) | (saturated ? status::saturated : 0), gain};
 }
 
 double Case::training_of(const Run& run) const {

@@ -50,7 +50,8 @@ struct Case {
   [[nodiscard]] double token_cap() const;
   /// A size, trained as the question dictates.
   [[nodiscard]] Run run(double params) const;
-  [[nodiscard]] Optimum solve() const;
+  /// Its size and tokens are within that share of the optimum's, or to the last bit.
+  [[nodiscard]] Optimum solve(double resolution = 0) const;
   [[nodiscard]] Optimum solve_within_training() const;
   /// One end of the sizes that are `within` of the optimum, in loss or as a share of its cost.
   [[nodiscard]] double end_of_band(const Optimum& optimum, double within, bool within_is_loss,

@@ -38,7 +38,7 @@ std::string constraint_text(Constraint constraint, const Study& study) {
 
 std::string lifted_text(const Lifted& lifted, const Plan& plan, const Study& study, const Law& law) {
   const auto& [constraint, freer, partner, cost] = lifted;
-  const std::string amount = cost > 1e-7 * plan.best.total_compute()
+  const std::string amount = is_worth_mentioning(cost, plan.best)
                                  ? share_text(cost, plan.best, study.economics)
                                  : "next to nothing at this loss";
   // Where repeats are worthless, the corpus is itself the cap.
@@ -63,7 +63,7 @@ std::string lifted_text(const Lifted& lifted, const Plan& plan, const Study& stu
 
 void add_data_findings(const Solution& best, const Study& study, std::vector<std::string>& findings) {
   const double unique = study.unique_tokens.front();
-  if (best.data_value > 1e-7 * best.total_compute()) {
+  if (is_worth_mentioning(best.data_value, best)) {
     findings.push_back(fmt::format("Another {} unique tokens would be worth up to {}.",
                                    short_count(study.more_tokens.value_or(unique * usual_growth_of_data)),
                                    amount_text(best.data_value, study.economics)));

@@ -24,6 +24,9 @@ std::string amount_text(double flop, const Economics& economics);
 /// The same, with its share of a solution's cost.
 std::string share_text(double flop, const Solution& of, const Economics& economics);
 
+/// Less than this is within the accuracy of a difference of costs.
+inline bool is_worth_mentioning(double flop, const Solution& of) { return flop > 1e-7 * of.total_compute(); }
+
 /// "80GB"
 std::string memory_text(double bytes, int digits = 4);
 std::string format_loss(double loss);

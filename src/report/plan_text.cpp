@@ -166,7 +166,7 @@ void write_laws(Document& out, const PlanReport& report) {
                       short_count(spread->params.front()), format_percent(spread->quantiles.front()),
                       short_count(spread->params.back()), format_percent(spread->quantiles.back())));
     }
-    if (plan.best.data_cost > 1e-7 * plan.best.total_compute())
+    if (is_worth_mentioning(plan.best.data_cost, plan.best))
       costs.push_back(
           fmt::format("{} under {}", amount_text(plan.best.data_cost, study.economics), plan.law));
     if (!plan.best.choices.empty())

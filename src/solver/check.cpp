@@ -12,6 +12,9 @@
 namespace isoflop {
 namespace {
 
+/// Of the reference's optima: finer than a stored value, and a two-hundredth of what the contract allows.
+constexpr double resolution = 5.1e-8;
+
 class Checker {
  public:
   Checker(const std::function<std::string()>& place, Verdict& verdict) : place_(place), verdict_(verdict) {}
@@ -60,7 +63,7 @@ class Checker {
     }
     if (found < run.size()) return;
     const auto [params, tokens, loss, bits] = run;
-    const bool infeasible = std::fmod(bits, 2) != 0;
+    const bool infeasible = std::floor(bits / 2) * 2 != bits;
     if (std::isnan(params) != infeasible || std::isnan(tokens) != infeasible ||
         std::isnan(loss) != infeasible) {
       fail("the status and the values disagree on feasibility");
@@ -119,9 +122,10 @@ void check_scenario(const Study& study, const Law& law, const Variant& variant, 
     checker.check_cell(case_of(study, law, at_variant(law.constants, law, study, variant), row),
                        values.front());
   } else {
-    checker.check_optima({study, law, variant, row,
-                          values.front().meaning.field == Field::best_params ? values.front().value : 0},
-                         values);
+    checker.check_optima(
+        {study, law, variant, row,
+         values.front().meaning.field == Field::best_params ? values.front().value : 0, resolution},
+        values);
   }
 }
 

@@ -85,11 +85,13 @@ double Expected::value(Field field, const Study& study) const {
 }
 
 ExpectedAnswers::ExpectedAnswers(const Study& study, const Law& law, const Variant& variant, const Row& row,
-                                 double hint)
+                                 double hint, double resolution)
     : study_(study),
       law_(law),
       variant_(variant),
-      point_(hinted(case_of(study, law, at_variant(law.constants, law, study, variant), row), hint)) {}
+      resolution_(resolution),
+      point_(hinted(case_of(study, law, at_variant(law.constants, law, study, variant), row), hint),
+             resolution) {}
 
 const std::vector<Expected>& ExpectedAnswers::draws() {
   while (draws_.size() < study_.draw_count()) {
@@ -98,7 +100,7 @@ const std::vector<Expected>& ExpectedAnswers::draws() {
         case_of(study_, law_, at_variant(law_.draws.at(draws_.size()), law_, study_, variant_),
                 {point_.problem.scenario, point_.problem.ends});
     if (!study_.repeat_decay) problem.scenario.repeat_decay = problem.law.repeat_decay;
-    Expected& draw = draws_.emplace_back(problem);
+    Expected& draw = draws_.emplace_back(problem, resolution_);
     problem.combination = point_.optimum.combination;
     if (!point_.optimum.feasible()) continue;
     const double loss = problem.loss(point_.optimum.params, point_.optimum.tokens);

@@ -19,7 +19,8 @@ struct Expected {
   double regret = not_a_number;
   double regret_compute = not_a_number;
 
-  explicit Expected(const reference::Case& solved) : problem(solved), optimum(solved.solve()) {
+  explicit Expected(reference::Case solved, double resolution = 0)
+      : problem(std::move(solved)), optimum(problem.solve(resolution)) {
     problem.combination = optimum.combination;
   }
   /// Any field but feasible_share and the landscapes.
@@ -30,9 +31,9 @@ struct Expected {
 class ExpectedAnswers {
  public:
   /// A brute-force search also tries the size `hint`, so that a valley too narrow for it is not held against
-  /// the kernels.
-  ExpectedAnswers(const Study& study, const Law& law, const Variant& variant, const Row& row,
-                  double hint = 0);
+  /// the kernels. `resolution` is as in Case::solve().
+  ExpectedAnswers(const Study& study, const Law& law, const Variant& variant, const Row& row, double hint = 0,
+                  double resolution = 0);
 
   [[nodiscard]] const Expected& point() const { return point_; }
   /// The solves that a value comes from. `label` is its quantile or the number of its draw.
@@ -45,6 +46,7 @@ class ExpectedAnswers {
   const Study& study_;
   const Law& law_;
   Variant variant_;
+  double resolution_;
   Expected point_;
   std::vector<Expected> draws_;
   std::map<Field, std::vector<double>> sorted_;

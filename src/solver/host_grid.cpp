@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/call.hpp"
+#include "base/memory.hpp"
 #include "base/threads.hpp"
 #include "formula/compile.hpp"
 #include "model/axes.hpp"
@@ -138,7 +139,9 @@ void HostGrid::tabulate_sizes(unsigned threads) {
                                       column(grid_.features.attention)};
   grid_.tables = {columns.scale, columns.term, columns.log, columns.inverse_cube_root};
 
-  constexpr std::uint32_t block = 1 << 17;
+  for (const auto& table : tables_) prefer_huge_pages(table.get(), padded_sizes_ * sizeof(float));
+
+  constexpr std::uint32_t block = huge_page / sizeof(float);
   const std::uint32_t count = grid_.size_count;
   run_tasks(threads, (count + block - 1) / block, [&] {
     return [&](std::uint64_t number) {

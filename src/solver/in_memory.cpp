@@ -1,10 +1,10 @@
 #include "solver/in_memory.hpp"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstring>
 
+#include "base/memory.hpp"
 #include "base/numbers.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
@@ -49,13 +49,11 @@ SweepResults described_results(const Layout& layout, const SweepOptions& options
 Array make_array(ValueType type, std::vector<std::string> dimensions, std::vector<std::size_t> shape) {
   Array array{std::move(dimensions), std::move(shape), 1, {}, type};
   for (const std::size_t length : array.shape) array.size *= length;
-  // Touching small pages for the first time would take longer than computing what goes in them.
-  constexpr std::size_t huge_page = 2 << 20;
   const std::size_t bytes = array.size * bytes_of(type);
   const std::align_val_t alignment{bytes < huge_page ? alignof(std::max_align_t) : huge_page};
   array.data = std::shared_ptr<void>(operator new(bytes, alignment),
                                      [alignment](void* data) { operator delete(data, alignment); });
-  if (bytes >= huge_page) madvise(array.data.get(), bytes, MADV_HUGEPAGE);
+  prefer_huge_pages(array.data.get(), bytes);
   return array;
 }
 
