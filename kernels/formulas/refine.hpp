@@ -104,11 +104,7 @@ ISOFLOP_FN Best<Real> best_in_range(const Problem<Real>& p, const Problem<Single
   const auto at_largest = log_size >= select(tokens <= for_largest, largest.log - Real(1e-4), largest.log);
   Size<Real> size{};
   size.log = select(at_smallest, smallest.log, select(at_largest, largest.log, log_size));
-  // Where a budget gives the size outright, a division costs less than a power.
-  const bool is_direct = Ask::question == Question::budget && !features.attention;
-  const Real count =
-      is_direct ? between(p.goal / (tokens + p.charged), smallest.count, largest.count) : pow2(log_size);
-  size.count = select(at_smallest, smallest.count, select(at_largest, largest.count, count));
+  size.count = select(at_smallest, smallest.count, select(at_largest, largest.count, pow2(log_size)));
   const Real from_size = size_term(p, features, size, log_worth);
   const Real terms = from_size + data_of_log_worth(p.law, log_worth).term;
   Real objective = terms;

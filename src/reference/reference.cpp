@@ -270,7 +270,7 @@ int Case::status_of(const Run& run) const {
          (stops_short ? status::overfits : 0);
 }
 
-Optimum Case::solve(double resolution) const {
+Optimum Case::solve(double resolution) const {  // NOLINT(misc-no-recursion)
   if (training_only && scenario.inference_tokens > 0) return solve_within_training();
   if (searched != nullptr) return searched_optimum(*this);
   const Case fitting = within_memory(*this);
@@ -278,6 +278,9 @@ Optimum Case::solve(double resolution) const {
   if (!best.feasible() || best.params > most_params()) return {};
   const double gain =
       question == Question::budget ? 1 - (loss(1.01 * best.params, best.tokens) / best.objective) : infinity;
+  // Beside a kink the gain is no finer than the size, and a saturated size hangs on the last digits of the
+  // loss.
+  if (resolution > 0 && gain < negligible_gain + (10 * resolution)) return solve();
   const bool saturated = gain < negligible_gain;
   if (saturated) best = run(farthest(fitting, best.params, best.objective * (1 + negligible_gain), false));
   const double its_loss = question == Question::budget ? best.objective : loss(best.params, best.tokens);
