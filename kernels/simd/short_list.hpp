@@ -27,8 +27,8 @@ class ShortList {
     }
   }
 
-  ISOFLOP_STAGE Answer<Doubles> answer_at(const Problem<Doubles>& p, const Ends<Doubles>& ends,
-                                          const Doubles& position) const {
+  [[nodiscard]] ISOFLOP_STAGE Answer<Doubles> answer_at(const Problem<Doubles>& p, const Ends<Doubles>& ends,
+                                                        const Doubles& position) const {
     Size<Doubles> size;
     size.inverse = lookup(inverses_, position);
     size.term = lookup(terms_, position);

@@ -64,9 +64,9 @@ Regions regions_of(const Cube& cube, const Selection& selection) {
   const DataVariable* pattern = variable_of_regions(schema);
   const Values blank = pattern != nullptr ? blank_values(*pattern, selection) : constant_values(0, selection);
   Regions regions{blank, blank, blank, blank};
-  std::vector<std::uint32_t> counts;
+  std::vector<std::uint32_t> counts(selection.size());
   for (std::size_t i = 0; i < selection.size(); ++i)
-    counts.push_back(blank.strides[i] > 0 ? static_cast<std::uint32_t>(selection[i].size()) : 1);
+    counts[i] = blank.strides[i] > 0 ? static_cast<std::uint32_t>(selection[i].size()) : 1;
   std::vector<std::uint32_t> place(counts.size());
   for (bool more = true; more; more = next_index(place, counts) >= 0) {
     const std::size_t at = blank.position_of(place);

@@ -90,8 +90,9 @@ class Chooser {
   }
 
   /// Tries a factor each way on every coordinate, and takes smaller ones as those stop helping.
-  [[nodiscard]] Design refined(Design design, double finest_factor) const {
-    for (double factor = 4; factor > finest_factor; factor = std::sqrt(factor)) {
+  [[nodiscard]] Design refined(Design design, int levels) const {
+    for (int level = 0; level < levels; ++level) {
+      const double factor = std::pow(4, std::ldexp(1, -level));
       for (double before = infinity; design.variance < before * (1 - 1e-3);) {
         before = design.variance;
         for (std::size_t run = 0; run < design.weights.size(); ++run) {
@@ -112,7 +113,7 @@ class Chooser {
       if (trial.variance < design.variance) design = std::move(trial);
     };
     attempt([&](Design& trial) { trial.weights[run] *= by; });
-    for (double Style::* member : {&Style::ratio, &Style::epochs}) {
+    for (double Style::* const member : {&Style::ratio, &Style::epochs}) {
       if (run == design.styles.size()) return;
       Style style = design.styles[run];
       style.*member *= by;
@@ -152,11 +153,10 @@ std::vector<Run> choose_runs(const DesignProblem& problem, std::uint64_t seed) {
   std::vector<Design> designs;
   designs.reserve(found.size());
   for (const std::vector<Eigen::Index>& picks : found) designs.push_back(chooser.design_of(picks));
-  for (const auto& [kept, finest_factor] :
-       {std::pair{std::max<std::size_t>(1, 48 / problem.runs), 1.5}, {1, 1.02}}) {
+  for (const auto& [kept, levels] : {std::pair{std::max<std::size_t>(1, 48 / problem.runs), 2}, {1, 7}}) {
     std::ranges::stable_sort(designs, {}, &Design::variance);
     designs.resize(std::min(kept, designs.size()));
-    for (Design& design : designs) design = chooser.refined(design, finest_factor);
+    for (Design& design : designs) design = chooser.refined(design, levels);
   }
   std::vector<Run> runs = chooser.runs_of(designs.front());
   for (std::size_t i = 0; i < runs.size(); ++i)

@@ -39,8 +39,8 @@ Json calls_for(Settings options) {
 Json profile_of(Study study, const Plan& plan) {
   const Solution& best = plan.best;
   const bool budget = study.question == Question::budget;
-  Interval sizes{std::fmin(best.params / 12, best.params_low / 2),
-                 std::fmax(best.params * 12, best.params_high * 2)};
+  const Interval sizes{std::fmin(best.params / 12, best.params_low / 2),
+                       std::fmax(best.params * 12, best.params_high * 2)};
   study.params = Axis::parse(fmt::format("{}:{}:121", std::max(sizes.low, limits::params.low),
                                          std::min(sizes.high, limits::params.high)));
   study.landscape = true;
