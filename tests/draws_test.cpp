@@ -54,31 +54,54 @@ TEST_P(EveryBackend, SolvesEachDrawAsASweepOfItAloneWould) {
   }
 }
 
-TEST_P(EveryBackend, TakesQuantilesOfTheFeasibleDraws) {
+/// Returns whether some scenario was feasible under only some of the draws.
+bool expect_quantiles_of_the_draws(const Study& study, const SweepResults& results) {
+  const std::size_t scenarios = results.summary.scenarios;
+  const std::size_t draws = study.draw_count();
   bool some_but_not_all = false;
-  for (const Study& study : drawn_studies()) {
-    const SweepResults results = run(study);
-    const std::size_t scenarios = results.summary.scenarios;
-    for (const std::string name : {"best_params", "best_tokens", "best_loss",
-                                   study.question == Question::budget ? "regret" : "total_compute"}) {
-      for (std::size_t i = 0; i < scenarios; ++i) {
-        std::vector<double> values(draw_count);
-        for (std::size_t draw = 0; draw < draw_count; ++draw)
-          values[draw] = value(results, name + "_draw", (draw * scenarios) + i);
-        some_but_not_all |=
-            std::erase_if(values, [](double x) { return std::isnan(x); }) > 0 && !values.empty();
-        std::ranges::sort(values);
-        ASSERT_TRUE(
-            near(value(results, "feasible_share", i), static_cast<double>(values.size()) / draw_count, 1e-7));
-        for (std::size_t q = 0; q < study.quantiles.size(); ++q) {
-          ASSERT_TRUE(near(value(results, name + "_quantile", (q * scenarios) + i),
-                           reference::quantile(values, study.quantiles[q]), 1e-7))
-              << name;
-        }
+  for (const std::string name : {"best_params", "best_tokens", "best_loss",
+                                 study.question == Question::budget ? "regret" : "total_compute"}) {
+    for (std::size_t i = 0; i < scenarios; ++i) {
+      std::vector<double> values(draws);
+      for (std::size_t draw = 0; draw < draws; ++draw)
+        values[draw] = value(results, name + "_draw", (draw * scenarios) + i);
+      some_but_not_all |=
+          std::erase_if(values, [](double x) { return std::isnan(x); }) > 0 && !values.empty();
+      std::ranges::sort(values);
+      EXPECT_TRUE(near(value(results, "feasible_share", i),
+                       static_cast<double>(values.size()) / static_cast<double>(draws), 1e-7));
+      for (std::size_t q = 0; q < study.quantiles.size(); ++q) {
+        EXPECT_TRUE(near(value(results, name + "_quantile", (q * scenarios) + i),
+                         reference::quantile(values, study.quantiles[q]), 1e-7))
+            << name << " of " << draws << " draws";
       }
     }
   }
+  return some_but_not_all;
+}
+
+TEST_P(EveryBackend, TakesQuantilesOfTheFeasibleDraws) {
+  bool some_but_not_all = false;
+  for (const Study& study : drawn_studies())
+    some_but_not_all |= expect_quantiles_of_the_draws(study, run(study));
   EXPECT_TRUE(some_but_not_all);
+}
+
+TEST_P(ScanningBackend, TakesQuantilesOfTiedAndOutlyingDraws) {
+  Random random(5);
+  for (const std::size_t draws : {1, 2, 129, 1025, 2500}) {
+    Study study =
+        make_study({{"compute", "1e6,1e19,1e22,1e25,1e27"}, {"unique-tokens", "1T"}, {"max-epochs", "1"}});
+    Law& law = study.laws.front();
+    law.draws.assign(draws, law.constants);
+    for (Constants& draw : law.draws) {
+      if (random.chance(0.6)) draw.A *= 1 + (1e-3 * random.normal());
+      if (random.chance(0.01)) draw.B *= random.log_uniform(1e-3, 1e3);
+    }
+    for (int step = 0; step <= 150; ++step) study.quantiles.push_back(step / 150.0);
+    study.keep_draws = true;
+    expect_quantiles_of_the_draws(study, run(study));
+  }
 }
 
 TEST_P(EveryBackend, WritesDrawsThatVerifyForAnyTileSize) {

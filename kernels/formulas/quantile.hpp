@@ -23,6 +23,24 @@ struct Ranks {
   }
 };
 
+/// Equal ranges of keys, from the lowest.
+struct Buckets {
+  std::uint32_t low;
+  int shift;
+
+  /// At most 2^bits of them.
+  ISOFLOP_FN static Buckets spanning(std::uint32_t low, std::uint32_t high, int bits) {
+    int shift = 0;
+    while (((high - low) >> bits >> shift) > 0) ++shift;
+    return {low, shift};
+  }
+
+  [[nodiscard]] ISOFLOP_FN std::uint32_t of(std::uint32_t key) const { return (key - low) >> shift; }
+  [[nodiscard]] ISOFLOP_FN std::uint32_t first_in(std::uint32_t bucket) const {
+    return low + (bucket << shift);
+  }
+};
+
 /// Results are never negative, so they order as their bits do, with NaN after this.
 inline constexpr std::uint32_t infinity_bits = 0x7F800000;
 

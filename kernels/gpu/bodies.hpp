@@ -1,13 +1,11 @@
 #pragma once
 
-// What one CUDA thread does. No body uses shared memory, shuffles or barriers, so that the tests can
-// run each as a plain loop. Every pointer is into device memory.
+// What one CUDA thread does, on its own. Every pointer is into device memory.
 
 #include <cstring>
 
 #include "device_code.hpp"
 #include "formulas/landscape.hpp"
-#include "formulas/quantile.hpp"
 
 namespace isoflop::kernels::gpu {
 
@@ -198,32 +196,6 @@ struct TransposeBody {
 
   ISOFLOP_FN void operator()(std::uint32_t at) const {
     to[at] = from[((at % scenarios) * draws) + (at / scenarios)];
-  }
-};
-
-struct QuantileBody {
-  Solves solves;
-  const std::uint32_t* sorted;  ///< The bits of each scenario's draws, with the infeasible ones last.
-  float* quantiles;             ///< [quantile][scenario]
-
-  ISOFLOP_FN void operator()(std::uint32_t at) const {
-    const std::uint32_t scenarios = solves.box.scenarios();
-    const std::uint32_t* keys = sorted + (std::size_t{at % scenarios} * solves.draws);
-    std::uint32_t feasible = 0;
-    for (std::uint32_t end = solves.draws; feasible < end;) {
-      const std::uint32_t middle = (feasible + end) / 2;
-      if (keys[middle] <= infinity_bits) {
-        feasible = middle + 1;
-      } else {
-        end = middle;
-      }
-    }
-    if (feasible == 0) {
-      quantiles[at] = narrow(not_a_number);
-      return;
-    }
-    const Ranks ranks = Ranks::of(solves.grid.quantiles[at / scenarios], feasible);
-    quantiles[at] = ranks.interpolate(float_of(keys[ranks.below]), float_of(keys[ranks.above]));
   }
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Reductions and sorts of equal runs, fed by Thrust's iterators. These of CUB's never wait for the stream,
-// as thrust::reduce_by_key and cub::DeviceSegmentedSort do.
+// Reductions of equal runs, fed by Thrust's iterators. CUB's never wait for the stream, as
+// thrust::reduce_by_key does.
 
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
@@ -54,34 +54,19 @@ class Reducer {
            thrust::make_transform_output_iterator(shares, ShareOf{runs.length}), Plus{}, std::uint32_t{0});
   }
 
-  /// Sorts each run, and returns whichever of the two arrays then holds them.
-  const std::uint32_t* sorted(std::uint32_t* keys, Runs runs, std::uint32_t* spare) {
-    cub::DoubleBuffer<std::uint32_t> buffers(keys, spare);
-    with_scratch([&](void* scratch, std::size_t& bytes) {
-      return cub::DeviceSegmentedRadixSort::SortKeys(
-          scratch, bytes, buffers, static_cast<int>(runs.count * runs.length), static_cast<int>(runs.count),
-          runs.starts(), runs.starts() + 1, 0, 32, stream_.get());
-    });
-    return buffers.Current();
-  }
-
  private:
+  /// The scratch is kept between calls, because cudaMalloc and cudaFree stall every stream.
   template <class Input, class Output, class Operator, class T>
   void reduce(Input values, Runs runs, Output results, Operator combine, T identity) {
-    with_scratch([&](void* scratch, std::size_t& bytes) {
+    std::size_t bytes = 0;
+    const auto with = [&](void* scratch) {
       return cub::DeviceSegmentedReduce::Reduce(scratch, bytes, values, results, static_cast<int>(runs.count),
                                                 runs.starts(), runs.starts() + 1, combine, identity,
                                                 stream_.get());
-    });
-  }
-
-  /// The scratch is kept between calls, because cudaMalloc and cudaFree stall every stream.
-  template <class Algorithm>
-  void with_scratch(Algorithm algorithm) {
-    std::size_t bytes = 0;
-    check(algorithm(nullptr, bytes), "sizing a reduction");
+    };
+    check(with(nullptr), "sizing a reduction");
     if (bytes >= scratch_.size()) scratch_ = DeviceArray<std::byte>(bytes + 1);
-    check(algorithm(scratch_.get(), bytes), "launching a reduction");
+    check(with(scratch_.get()), "launching a reduction");
   }
 
   const Stream& stream_;

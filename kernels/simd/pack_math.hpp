@@ -134,9 +134,9 @@ PackOf<T, Arch, Registers> pow2m1(const PackOf<T, Arch, Registers>& exponent) {
   return mul_add(scale * fraction, power_ratio(fraction), scale - Real(1));
 }
 
-/// To 1.5e-6 of the fractional part in float32, and to rounding in float64. Meaningless for x ≤ 0.
+/// Keeps its relative accuracy beside 1: 1.5e-6 in float32, and rounding in float64.
 template <class T, class Arch, class Registers>
-PackOf<T, Arch, Registers> lg(const PackOf<T, Arch, Registers>& x) {
+PackOf<T, Arch, Registers> lg_by_series(const PackOf<T, Arch, Registers>& x) {
   using Real = PackOf<T, Arch, Registers>;
   const Real exponent = Real::each([](auto part) { return bits::Logarithm<T, Arch>::exponent(part); }, x);
   const Real rest =
@@ -156,12 +156,56 @@ PackOf<T, Arch, Registers> lg(const PackOf<T, Arch, Registers>& x) {
   }
 }
 
+/// To 1e-6 plus rounding in float32, and to rounding in float64. Meaningless for x ≤ 0.
+template <class T, class Arch, class Registers>
+PackOf<T, Arch, Registers> lg(const PackOf<T, Arch, Registers>& x) {
+  return lg_by_series(x);
+}
+
+#ifdef __AVX512DQ__
+/// The middles of 32 equal stretches from 1 to 2: their inverses, and their logarithms.
+struct Middles {
+  alignas(Floats512) float inverses[32];
+  alignas(Floats512) float logs[32];
+};
+inline constexpr Middles middles = [] {
+  Middles table{};
+  for (int i = 0; i < 32; ++i) {
+    table.inverses[i] = static_cast<float>(64.0 / (65 + (2 * i)));
+    const double s = (1.0 - table.inverses[i]) / (1.0 + table.inverses[i]);
+    double sum = 0;
+    for (int power = 21; power > 0; power -= 2) sum = (sum * s * s) + (1.0 / power);
+    table.logs[i] = static_cast<float>(2 * s * sum / ln2);
+  }
+  return table;
+}();
+
+/// A table fits in two registers here, and leaves so little over that two terms of the series will do.
+template <class Registers>
+PackOf<float, xsimd::avx512dq, Registers> lg(const PackOf<float, xsimd::avx512dq, Registers>& x) {
+  using Real = PackOf<float, xsimd::avx512dq, Registers>;
+  const auto entry = [](const float* table, Floats512 part) -> Floats512 {
+    return _mm512_permutex2var_ps(_mm512_load_ps(table), _mm512_srli_epi32(_mm512_castps_si512(part), 18),
+                                  _mm512_load_ps(table + 16));
+  };
+  const Real rest = Real::each(
+      [&](Floats512 part) {
+        return fused(Floats512(_mm512_getmant_ps(part, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero)),
+                     entry(middles.inverses, part), Floats512(-1));
+      },
+      x);
+  const Real coarse = Real::each(
+      [&](Floats512 part) { return Floats512(_mm512_getexp_ps(part)) + entry(middles.logs, part); }, x);
+  return mul_add(rest, mul_add(rest, Real(-0.5 / ln2), Real(1.4427804)), coarse);
+}
+#endif
+
 /// lg(1 + x) for −1 < x ≤ 0. The second term gives back what rounding 1 + x lost.
 template <class T, class Arch, class Registers>
 PackOf<T, Arch, Registers> lg1p(const PackOf<T, Arch, Registers>& x) {
   using Real = PackOf<T, Arch, Registers>;
   const Real sum = x + Real(1);
-  return mul_add(x - (sum - Real(1)), Real(1 / ln2), lg(sum));
+  return mul_add(x - (sum - Real(1)), Real(1 / ln2), lg_by_series(sum));
 }
 
 }  // namespace isoflop::kernels

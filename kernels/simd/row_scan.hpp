@@ -93,7 +93,7 @@ class FamilyScan {
   static constexpr bool is_budget = Ask::question == Question::budget;
   static constexpr std::uint32_t window = 2048;
   /// Registers spill at this width, but that costs less than waiting on the formulas' long chains.
-  static constexpr std::uint32_t wide_lanes = 4 * lanes;
+  static constexpr std::uint32_t wide_lanes = (register_lanes == 16 ? 3 : 4) * lanes;
   static_assert(wide_lanes + lanes <= simd_padding);
   using Wide = Pack<float, Arch, wide_lanes>;
 

@@ -35,11 +35,9 @@ void QuantileSelector::select(std::span<const float> values, std::span<const dou
   }
 
   // About eight values to a bucket. starts_[b] becomes the rank of the first value in bucket b.
-  const int shift =
-      std::max(0, static_cast<int>(std::bit_width(high - low)) - static_cast<int>(std::bit_width(count / 8)));
-  const auto bucket_of = [&](std::uint32_t key) { return (key - low) >> shift; };
-  starts_.assign(bucket_of(high) + 2, 0);
-  for (const std::uint32_t key : keys_) ++starts_[bucket_of(key) + 1];
+  const auto buckets = kernels::Buckets::spanning(low, high, static_cast<int>(std::bit_width(count / 8)));
+  starts_.assign(buckets.of(high) + 2, 0);
+  for (const std::uint32_t key : keys_) ++starts_[buckets.of(key) + 1];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   const auto bucket_at = [&](std::uint32_t rank) {
     return static_cast<std::size_t>(std::ranges::upper_bound(starts_, rank) - starts_.begin() - 1);
@@ -55,7 +53,7 @@ void QuantileSelector::select(std::span<const float> values, std::span<const dou
   }
   gathered_.resize(count);
   for (const std::uint32_t key : keys_) {
-    if (std::uint32_t& place = places_[bucket_of(key)]; place != unwanted) gathered_[place++] = key;
+    if (std::uint32_t& place = places_[buckets.of(key)]; place != unwanted) gathered_[place++] = key;
   }
 
   const auto value_at = [&](std::uint32_t rank) {

@@ -4,7 +4,6 @@
 // kernels on the host.
 
 #include <cstdint>
-#include <cub/device/device_segmented_radix_sort.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
 
 #include "gpu/runtime.hpp"
@@ -26,6 +25,34 @@ void launch(const Stream& stream, std::uint32_t count, const Body& body) {
   run_body<<<(count + block_threads - 1) / block_threads, block_threads, 0, stream.get()>>>(body, count);
   check(cudaGetLastError(), "launching a kernel");
 }
+
+#define ISOFLOP_IN_BLOCK __device__ __forceinline__
+
+template <class Body>
+__global__ void __launch_bounds__(block_threads) run_block(const __grid_constant__ Body body) {
+  __shared__ typename Body::Shared shared;
+  body(blockIdx.x, shared);
+}
+
+/// Runs body(0, shared) to body(count − 1, shared), each in a block of threads. They write only within
+/// in_each_thread().
+template <class Body>
+void launch_blocks(const Stream& stream, std::uint32_t count, const Body& body) {
+  run_block<<<count, block_threads, 0, stream.get()>>>(body);
+  check(cudaGetLastError(), "launching a kernel");
+}
+
+/// Every thread of the block takes the step, and then waits for the rest.
+template <class Step>
+ISOFLOP_IN_BLOCK void in_each_thread(const Step& step) {
+  step(threadIdx.x);
+  __syncthreads();
+}
+
+/// Returns the count before.
+ISOFLOP_IN_BLOCK std::uint32_t count_up(std::uint32_t& count) { return atomicAdd(&count, 1); }
+ISOFLOP_IN_BLOCK void lower_to(std::uint32_t& least, std::uint32_t value) { atomicMin(&least, value); }
+ISOFLOP_IN_BLOCK void raise_to(std::uint32_t& most, std::uint32_t value) { atomicMax(&most, value); }
 
 /// Four entries of a table in one load. `from` is a multiple of 16.
 __host__ __device__ __forceinline__ float4 load_four(const float* from) {

@@ -1,6 +1,7 @@
 // The tests also compile this file as plain C++, with tests/cuda_on_host in place of a GPU.
 
 #include "gpu/full_bodies.hpp"
+#include "gpu/quantile_body.hpp"
 #include "gpu/reductions.hpp"
 #include "gpu_code.hpp"
 #include "solver/cuda/worker.hpp"
@@ -178,10 +179,10 @@ class CudaWorker final : public Worker {
       if (kept.status != nullptr)
         launch(stream_, count, TransposeBody<float>{draws[field], kept[field], runs.count, runs.length});
       if (grid_.quantile_count == 0) continue;
-      const std::uint32_t* sorted =
-          reducer_.sorted(reinterpret_cast<std::uint32_t*>(draws[field]), runs, buffers_.spare_draws.get());
-      launch(stream_, runs.count * grid_.quantile_count,
-             QuantileBody{solves, sorted, data.outputs(Layer::quantile)[field]});
+      launch_blocks(stream_, runs.count,
+                    QuantileBody{reinterpret_cast<const std::uint32_t*>(draws[field]),
+                                 buffers_.spare_draws.get(), runs.count, runs.length, grid_.quantiles,
+                                 grid_.quantile_count, data.outputs(Layer::quantile)[field]});
     }
   }
 
