@@ -115,8 +115,7 @@ TEST_P(EveryBackend, WritesDrawsThatVerifyForAnyTileSize) {
 
 TEST(QuantileSelector, AgreesWithSortingOnTiesAndExtremes) {
   Random random(3);
-  QuantileSelector selector;
-  const std::array quantiles{0.0, 0.025, 0.3, 0.5, 0.975, 1.0};
+  const std::array quantiles{0.0, 1e-3, 0.025, 0.1, 0.3, 0.5, 0.9, 0.975, 1.0};
   for (int trial = 0; trial < 300; ++trial) {
     std::vector<float> values(static_cast<std::size_t>(random.log_uniform(1, 5000)));
     const std::array special{0.0, 4e12, infinity, not_a_number};
@@ -124,14 +123,21 @@ TEST(QuantileSelector, AgreesWithSortingOnTiesAndExtremes) {
     for (float& x : values)
       x = static_cast<float>(random.chance(trial % 4 / 4.0) ? special[trial / 4 % 4]
                                                             : random.log_uniform(1, spread));
-    std::array<float, quantiles.size()> selected{};
-    selector.select(values, quantiles, selected.data(), 1);
-
     std::vector<double> sorted(values.begin(), values.end());
     std::erase_if(sorted, [](double x) { return std::isnan(x); });
     std::ranges::sort(sorted);
-    for (std::size_t q = 0; q < quantiles.size(); ++q)
-      ASSERT_TRUE(near(selected[q], reference::quantile(sorted, quantiles[q]), 1e-7)) << trial;
+
+    for (const kernels::SimdKernels* simd : kernels::available_simd_kernels()) {
+      QuantileSelector selector(*simd);
+      std::array<float, quantiles.size()> together{};
+      selector.select(values, quantiles, together.data(), 1);
+      for (std::size_t q = 0; q < quantiles.size(); ++q) {
+        float alone = 0;
+        selector.select(values, {&quantiles[q], 1}, &alone, 1);
+        for (const float selected : {together[q], alone})
+          ASSERT_TRUE(near(selected, reference::quantile(sorted, quantiles[q]), 1e-7)) << trial << simd->name;
+      }
+    }
   }
 }
 

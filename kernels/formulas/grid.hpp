@@ -126,6 +126,7 @@ struct Grid {
   SizeTables tables;             ///< Only for a list of sizes.
   LawTerms<const double*> laws;  ///< For each variant, the law itself and then its draws.
   LawTerms<const float*> rough_laws;
+  LawTerms<bool> term_varies;  ///< From one row of those to another.
   std::uint32_t draw_count;
   const double* quantiles;
   std::uint32_t quantile_count;

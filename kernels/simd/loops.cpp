@@ -1,6 +1,7 @@
 // Compiled once per instruction set, which ISOFLOP_SIMD names.
 
 #include "planning/convex_solver.hpp"
+#include "simd/counted_ranks.hpp"
 #include "simd/full_loops.hpp"
 #include "simd/landscape.hpp"
 #include "simd/problem_reader.hpp"
@@ -143,6 +144,13 @@ void solve_draws(const Grid& grid, const Box& box, std::uint32_t position, const
   }
 }
 
+[[gnu::flatten]] void count_quantiles(const float* values, std::uint32_t count, const double* quantiles,
+                                      std::uint32_t quantile_count, float* results, std::size_t stride) {
+  const CountedRanks ranks(values, count);
+  for (std::uint32_t number = 0; number < quantile_count; ++number)
+    results[number * stride] = ranks.quantile(quantiles[number]);
+}
+
 [[gnu::flatten]] bool all_within(const double* values, std::uint32_t count, double low, double high,
                                  double least, double most) {
   for (std::uint32_t row = 0; row < count; row += lanes) {
@@ -183,7 +191,8 @@ void solve_draws(const Grid& grid, const Box& box, std::uint32_t position, const
 }  // namespace
 
 extern const SimdKernels table;
-const SimdKernels table{ISOFLOP_SIMD_NAME, tabulate,  solve,  solve_draws, all_within, losses,
-                        run_losses,        landscape, sum_fit};
+const SimdKernels table{ISOFLOP_SIMD_NAME, register_lanes,  tabulate,   solve,
+                        solve_draws,       count_quantiles, all_within, losses,
+                        run_losses,        landscape,       sum_fit};
 
 }  // namespace isoflop::kernels::ISOFLOP_SIMD

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "simd/lanes.hpp"
 
 namespace isoflop::kernels::ISOFLOP_SIMD {
@@ -22,8 +24,8 @@ class ProblemReader {
 
   /// Consecutive draws, from a row of the grid's laws. Returns whether their data differ from the last ones'.
   bool read_draws(std::uint32_t row, ScenarioOf<Doubles>& scenario, bool is_first) {
-    exact_.law = map(grid_.laws, [&](const double* column) { return Doubles::load(column + row); });
-    rough_.law = map(grid_.rough_laws, [&](const float* column) { return Floats::load(column + row); });
+    load_terms(grid_.laws, row, is_first, exact_.law);
+    load_terms(grid_.rough_laws, row, is_first, rough_.law);
     const Doubles& decay = exact_.law.repeat_decay;
     const bool new_decay =
         grid_.own_decay && any(decay < scenario.repeat_decay || decay > scenario.repeat_decay);
@@ -35,6 +37,16 @@ class ProblemReader {
   }
 
  private:
+  template <class T, class Real>
+  void load_terms(const LawTerms<const T*>& columns, std::uint32_t row, bool all, LawTerms<Real>& law) const {
+    constexpr std::size_t count = sizeof(LawTerms<bool>);
+    const auto varies = std::bit_cast<std::array<bool, count>>(grid_.term_varies);
+    const auto from = std::bit_cast<std::array<const T*, count>>(columns);
+    for (std::size_t term = 0; term < count; ++term) {
+      if (all || varies[term]) reinterpret_cast<Real*>(&law)[term] = Real::load(from[term] + row);
+    }
+  }
+
   ISOFLOP_STAGE void read_laws(const Scenarios& pack) {
     exact_.law = pack.law.terms(grid_.laws);
     rough_.law = pack.law.terms(grid_.rough_laws);

@@ -29,6 +29,7 @@ struct ModelColumns {
 /// The CPU's loops, compiled for one instruction set.
 struct SimdKernels {
   const char* name;
+  std::uint32_t register_lanes;
   void (*tabulate)(const Grid& grid, std::uint32_t begin, std::uint32_t end, const TableColumns& columns);
   /// Solves each scenario of a box under the law itself. `scratch` has room for two floats a scenario, if the
   /// sizes are a list.
@@ -36,6 +37,9 @@ struct SimdKernels {
   /// Solves one of those under each draw. `plans` is where the law's own answers went.
   void (*solve_draws)(const Grid& grid, const Box& box, std::uint32_t position, const Outputs& plans,
                       const Outputs& outputs);
+  /// Takes about ten passes over the values for each quantile, and leaves out those that are NaN.
+  void (*count_quantiles)(const float* values, std::uint32_t count, const double* quantiles,
+                          std::uint32_t quantile_count, float* results, std::size_t stride);
   /// Whether every value is from low to high, or is one of the two others. NaN is not.
   bool (*all_within)(const double* values, std::uint32_t count, double low, double high, double least,
                      double most);

@@ -37,7 +37,7 @@ std::vector<double> loss_quantiles(const RowSolver& solver, const Scenario& scen
   }
   const std::vector<double>& quantiles = prediction.uncertainty->quantiles;
   std::vector<float> selected(quantiles.size());
-  QuantileSelector().select(losses, quantiles, selected.data(), 1);
+  QuantileSelector(*kernels::available_simd_kernels().front()).select(losses, quantiles, selected.data(), 1);
   return {selected.begin(), selected.end()};
 }
 

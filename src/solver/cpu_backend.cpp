@@ -81,7 +81,7 @@ class CpuWorker final : public Worker {
   std::vector<std::vector<float>> draw_values_;
   std::vector<std::int8_t> draw_statuses_;
   kernels::Outputs draws_{};
-  QuantileSelector selector_;
+  QuantileSelector selector_{simd_};
 };
 
 class CpuBackend final : public Backend {

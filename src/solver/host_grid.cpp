@@ -109,6 +109,9 @@ void HostGrid::lay_out_laws(const Law& law) {
     column = 0;
     map(terms, [&](double term) { return laws_[(rows * column++) + row] = term; });
   }
+  grid_.term_varies = map(grid_.laws, [&](const double* terms) {
+    return std::any_of(terms, terms + rows, [&](double term) { return term != terms[0]; });
+  });
   rough_laws_.assign(laws_.begin(), laws_.end());
   grid_.rough_laws = columns_in(rough_laws_.data());
 }

@@ -10,6 +10,12 @@ namespace isoflop {
 
 void QuantileSelector::select(std::span<const float> values, std::span<const double> quantiles,
                               float* results, std::size_t stride) {
+  // Wider registers make counting cheaper, and do nothing for a histogram.
+  if (quantiles.size() <= simd_.register_lanes / 2) {
+    simd_.count_quantiles(values.data(), static_cast<std::uint32_t>(values.size()), quantiles.data(),
+                          static_cast<std::uint32_t>(quantiles.size()), results, stride);
+    return;
+  }
   keys_.resize(values.size());
   std::ranges::transform(values, keys_.begin(),
                          [](float value) { return std::bit_cast<std::uint32_t>(value); });

@@ -210,6 +210,20 @@ TEST_F(CudaCards, ARankStartsOnlyItsShare) {
   for (int card = 0; card < 5; ++card) EXPECT_EQ(box[card].started, card % 2 == 1) << card;
 }
 
+TEST_F(CudaCards, TheCoresAreSharedOutAmongTheCards) {
+  const auto workers = [&](std::size_t cards, unsigned threads, const std::string& law) {
+    box.install(std::vector<CardModel>(cards));
+    SweepOptions options = on("cuda");
+    options.threads = threads;
+    const Layout layout(make_study({{"compute", "1e20:1e28:1e4"}, {"law", law}}));
+    return choose_backend(layout, options).backend->appetite().workers;
+  };
+  EXPECT_EQ(workers(1, 1, "besiroglu"), 4U);
+  EXPECT_EQ(workers(2, 24, "besiroglu"), 24U);
+  EXPECT_EQ(workers(1, 64, "besiroglu"), 16U);
+  EXPECT_EQ(workers(1, 64, "ludziejewski"), 8U);
+}
+
 TEST_F(CudaCards, WorkersFitInTheFreeMemory) {
   const TemporaryFolder folder;
   const Study study = drawn_study({{"compute", "1e20:1e27:16"}}, 1000);

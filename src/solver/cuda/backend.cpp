@@ -117,11 +117,13 @@ std::vector<Gpu> own_gpus(const std::vector<Gpu>& visible, const SweepOptions& o
   return own;
 }
 
-/// For one card. Each worker has a stream, so while one writes, others compute and copy. Compression is done
-/// by the workers and wants every core, so it has more of them, which share the same memory.
-Appetite card_appetite(const SweepOptions& options, std::size_t cards) {
-  const auto compressing = static_cast<unsigned>((thread_count(options.threads) + cards - 1) / cards);
-  const unsigned workers = std::max(4U, options.compress ? compressing : 0);
+/// For one card. Each worker has a stream, so while one writes, others compute and copy. A core checks and
+/// stores a few GB/s, a tenth of what a card can send, and compresses far less. More workers share the same
+/// memory, except for a search's slots.
+Appetite card_appetite(const Layout& layout, const SweepOptions& options, std::size_t cards) {
+  const auto cores = static_cast<unsigned>((thread_count(options.threads) + cards - 1) / cards);
+  const unsigned most = layout.most_slots() > 0 ? 8 : options.compress ? cores : 16;
+  const unsigned workers = std::max(4U, std::min(cores, most));
   return {.workers = workers,
           .bytes = 16 << 20,
           .most_bytes = most_tile_bytes / workers,
@@ -158,7 +160,7 @@ ChosenBackend make_cuda_backend(const Layout& layout, const SweepOptions& option
   if (visible.usable.empty()) return {nullptr, visible.problem, {}};
   std::vector<Gpu> own = own_gpus(visible.usable, options, local);
   const std::size_t wanted = one_is_enough ? 1 : own.size();
-  const Appetite appetite = card_appetite(options, wanted);
+  const Appetite appetite = card_appetite(layout, options, wanted);
 
   std::vector<Card> cards;
   std::vector<Gpu> passed_over;
