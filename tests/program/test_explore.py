@@ -341,6 +341,15 @@ def test_a_notebook_shows_the_page(tab: Tab) -> None:
     assert written.html == Path("page.html").read_text() == package.explore(compute=[1e24, 1e25]).html
 
 
+def test_a_page_that_loads_hidden_is_drawn_once_it_shows(tab: Tab) -> None:
+    cube = package.sweep(compute="1e24:1e26:21", unique_tokens=[1e12, 4e12], landscape=True)
+    tab.page.set_content(f"<div hidden>{package.explore(cube)._repr_html_()}</div>")
+    frame = tab.page.frame_locator("iframe")
+    expect(frame.locator("body")).to_have_attribute("aria-busy", "false")
+    tab.page.evaluate("document.querySelector('div').hidden = false")
+    tab.page.frames[1].wait_for_function("() => document.querySelector('#map canvas').clientWidth > 300")
+
+
 def test_names_stay_text(tab: Tab, explore: Start) -> None:
     Path("<").mkdir()
     Path(HOSTILE).write_text((ROOT / "examples/laws/repeats.toml").read_text())

@@ -34,6 +34,12 @@ function drawAxisTitles(parent, across, up, [width, height], left) {
 }
 
 /**
+ * What margins leave of a length. A frame that is hidden, as in a notebook's other tab, has none at all.
+ * @param {number} length @param {number} margins
+ */
+const roomIn = (length, margins) => Math.max(60, length - margins);
+
+/**
  * About how wide the longest of some texts is, in pixels.
  * @param {{text: string}[]} labels
  */

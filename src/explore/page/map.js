@@ -51,8 +51,8 @@ class MapPicture {
     const shares = view.values.map(colours.share);
     const yTicks = ticksOf(view.y, Math.max(4, Math.min(9, this.root.clientHeight / 50)));
     const left = widthOf(yTicks) + 30;
-    const width = this.root.clientWidth - left - widthOf(colours.ticks) - 36;
-    const height = this.root.clientHeight - 72;
+    const width = roomIn(this.root.clientWidth, left + widthOf(colours.ticks) + 36);
+    const height = roomIn(this.root.clientHeight, 72);
     this.frame = { ...this.frame, left, width, height };
     this.paint(shares, columns, rows);
 

@@ -52,7 +52,7 @@ function drawProfiles(all) {
     text: shownNumber(value, units, 6),
   }));
   const left = widthOf(yTicks) + 28;
-  const [width, height] = [root.clientWidth - left - 14, root.clientHeight - 64];
+  const [width, height] = [roomIn(root.clientWidth, left + 14), roomIn(root.clientHeight, 64)];
   const sizes = d3.extent([
     ...curves.flatMap(({ profile }) => profile.sizes),
     ...(spread ? spread.sizes : []),
