@@ -30,6 +30,19 @@ function(architectures_for result)
   set(${result} ${chosen} 75-virtual PARENT_SCOPE)
 endfunction()
 
+# The kernels use nothing newer than Turing, so where its PTX is wanted all machine code is assembled from that.
+# CMake's own flags would compile the source again for each card.
+function(compile_for_architectures target architectures)
+  if(NOT architectures MATCHES "^([0-9]+-real;)+75-virtual$")
+    set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES "${architectures}")
+    return()
+  endif()
+  string(REGEX REPLACE "([0-9]+)-real;" "sm_\\1," codes "${architectures}")
+  string(REPLACE "75-virtual" "compute_75" codes "${codes}")
+  set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES OFF)
+  target_compile_options(${target} PRIVATE "--generate-code=arch=compute_75,code=[${codes}]")
+endfunction()
+
 # Tells a target's code what it is compiled for, which `isoflop devices` reports.
 function(describe_architectures target architectures)
   if(architectures MATCHES "^(native|all|all-major)$")

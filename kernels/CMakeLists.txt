@@ -9,6 +9,8 @@ function(add_simd_kernels name)
   # -fno-tree-ter keeps a Pack's registers interleaved as written.
   # GCC 12's own AVX-512 headers trip its uninitialised-value warnings.
   target_compile_options(isoflop_${name} PRIVATE -O3 ${ARGN} "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-Wno-maybe-uninitialized;-Wno-uninitialized>")
+  # Its searches for aliases would take a fifth of its time on functions this long.
+  target_compile_options(isoflop_${name} PRIVATE "$<$<CXX_COMPILER_ID:GNU>:--param=sccvn-max-alias-queries-per-access=100;--param=dse-max-alias-queries-per-store=32>")
   set(simd_objects ${simd_objects} $<TARGET_OBJECTS:isoflop_${name}> PARENT_SCOPE)
 endfunction()
 

@@ -95,7 +95,7 @@ Request request_of(const nb::dict& keywords, const Options& options, std::string
 
 OptionTable table_of(const nb::list& columns, std::size_t rows, const Options& options,
                      std::string_view function, Request& request) {
-  OptionTable table{rows, {}, [](std::size_t row) { return fmt::format("at index {}", row); }};
+  OptionTable table{rows, {}, [](std::size_t row) { return formatted("at index {}", row); }};
   for (const nb::handle entry : columns) {
     const Option& meant = option_of_keyword(text_of(entry[0]), options, function);
     if (table.column(meant.name) != nullptr)

@@ -110,11 +110,11 @@ void bind_law(nb::module_& module) {
   nb::class_<Law>(module, "Law", "A fitted law, with its draws. Any function takes it as `law`.")
       .def(
           "to_dict",
-          [](const Law& law) { return from_json(Json::parse(law_to_json(law, 0)), NotFinite::none); },
+          [](const Law& law) { return from_json(parse_json(law_to_json(law, 0)), NotFinite::none); },
           "Its constants and fitted ranges.")
       .def("__repr__",
            [](const Law& law) {
-             return to_python(fmt::format("<isoflop.Law {}, with {} draws>", law.source, law.draws.size()));
+             return to_python(formatted("<isoflop.Law {}, with {} draws>", law.source, law.draws.size()));
            })
       .def("__getstate__", [](const Law& law) { return law_to_json(law, law.draws.size()); })
       .def("__setstate__",

@@ -1,9 +1,8 @@
 #include "base/call.hpp"
 
-#include <fmt/format.h>
-
 #include <utility>
 
+#include "base/formatted.hpp"
 #include "base/numbers.hpp"
 
 namespace isoflop {
@@ -51,8 +50,8 @@ std::string Progress::line() const {
   const double seconds = stopwatch_.seconds();
   const double share = std::min(1.0, done_ / total_);
   if (seconds < 0.3 || !(share > 0)) return "";
-  return fmt::format("{:3.0f}%  {} {}/s  {} left", 100 * share, format_count(done_ / seconds, 3), plural_,
-                     format_seconds(seconds * (1 - share) / share));
+  return formatted("{:3.0f}%  {} {}/s  {} left", 100 * share, format_count(done_ / seconds, 3), plural_,
+                   format_seconds(seconds * (1 - share) / share));
 }
 
 }  // namespace isoflop

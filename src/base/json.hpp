@@ -8,8 +8,7 @@ namespace isoflop {
 using Json = nlohmann::ordered_json;
 
 /// NaN and inf become null, and bytes that are not UTF-8 become U+FFFD.
-inline std::string json_text(const Json& json, int indent = -1) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
+std::string json_text(const Json& json, int indent = -1);
+Json parse_json(std::string_view text);
 
 }  // namespace isoflop

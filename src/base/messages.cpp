@@ -34,7 +34,7 @@ std::string in_own_spelling(std::string_view name) {
 std::string spelled_mark(const Mark& mark) {
   const bool flags = current_call().spelling == Spelling::flags;
   if (mark.name.starts_with('@'))
-    return fmt::format(fmt::runtime(flags ? "'isoflop {}'" : "isoflop.{}()"), mark.name.substr(1));
+    return formatted(fmt::runtime(flags ? "'isoflop {}'" : "isoflop.{}()"), mark.name.substr(1));
   if (mark.value.empty()) {
     // A table's heading goes into a format string here.
     std::string typed = spelled(option(mark.name));
@@ -43,9 +43,9 @@ std::string spelled_mark(const Mark& mark) {
   }
   const std::string name = in_own_spelling(mark.name);
   if (mark.value == "true") return name + (flags ? "" : "=True");
-  if (flags) return fmt::format("{} {}", name, mark.value);
+  if (flags) return formatted("{} {}", name, mark.value);
   // A value that is in quotes already keeps its own.
-  return fmt::format(fmt::runtime(mark.value.starts_with('\'') ? "{}={}" : "{}=\"{}\""), name, mark.value);
+  return formatted(fmt::runtime(mark.value.starts_with('\'') ? "{}={}" : "{}=\"{}\""), name, mark.value);
 }
 
 }  // namespace

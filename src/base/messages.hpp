@@ -7,13 +7,12 @@
 //     <force=true>      --force           force=True
 //     <@sweep>          'isoflop sweep'   isoflop.sweep()
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <string>
 #include <string_view>
 
+#include "base/formatted.hpp"
 #include "isoflop/error.hpp"
 
 namespace isoflop {
@@ -45,8 +44,8 @@ namespace isoflop {
 template <class... Args>
 std::string say(fmt::format_string<Args...> message, Args&&... args) {  // NOLINT(*-missing-std-forward)
   const fmt::string_view marked = message;
-  return fmt::vformat(spelled(std::string_view(marked.data(), marked.size())),
-                      fmt::make_format_args(args...));
+  return formatted_from(spelled(std::string_view(marked.data(), marked.size())),
+                        fmt::make_format_args(args...));
 }
 
 inline std::string_view option_in(Mention mention) { return mention.name; }
@@ -69,7 +68,7 @@ auto blame(const Where& where, Read read) {
   try {
     return read();
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", where, error.what()),
+    throw InputError(formatted("{}: {}", where, error.what()),
                      option_in(where).empty() ? error.option() : std::string(option_in(where)));
   }
 }

@@ -79,7 +79,7 @@ std::optional<double> try_parse_number(std::string_view text) {
   if (exponent == 0) return parse_plain(text);
   text = trim(text.substr(0, text.size() - 1));
   // Through the text where possible, so that 1.1T is the double nearest to 1.1e12.
-  if (const auto exact = parse_plain(fmt::format("{}e{}", text, exponent))) return exact;
+  if (const auto exact = parse_plain(formatted("{}e{}", text, exponent))) return exact;
   const auto value = parse_plain(text);
   if (!value || !std::isfinite(*value * powers_of_ten[exponent])) return std::nullopt;
   return *value * powers_of_ten[exponent];
@@ -113,7 +113,7 @@ std::uint64_t parse_whole_number(std::string_view text, std::uint64_t low, std::
 }
 
 double round_to_digits(double value, int digits) {
-  return parse_plain(fmt::format("{:.{}g}", value, digits)).value_or(value);
+  return parse_plain(formatted("{:.{}g}", value, digits)).value_or(value);
 }
 
 double round_to_12_digits(double value) {
@@ -133,8 +133,7 @@ void round_rising_to_12_digits(std::span<double> values) {
 
 std::string format_number(double value, int digits) {
   const double rounded = round_to_digits(value, digits);
-  return tidy_exponent(
-      fmt::format("{:.{}g}", rounded, std::abs(rounded) < 1e5 ? std::max(digits, 5) : digits));
+  return tidy_exponent(formatted("{:.{}g}", rounded, std::abs(rounded) < 1e5 ? std::max(digits, 5) : digits));
 }
 
 std::string format_exact(double value) {
@@ -153,7 +152,7 @@ std::string format_count(double value, int digits) {
 
 std::string format_grouped(double value) {
   if (!(value >= 1000 && value < 1e18)) return format_number(value);
-  std::string text = fmt::format("{:.0f}", value);
+  std::string text = formatted("{:.0f}", value);
   for (auto at = static_cast<std::ptrdiff_t>(text.size()) - 3; at > 0; at -= 3)
     text.insert(text.begin() + at, ',');
   return text;
@@ -165,7 +164,7 @@ std::string format_bytes(double bytes) {
   constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   std::size_t unit = 0;
   for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1024;
-  return fmt::format("{} {}", format_number(bytes, 3), units[unit]);
+  return formatted("{} {}", format_number(bytes, 3), units[unit]);
 }
 
 std::string format_seconds(double seconds) {

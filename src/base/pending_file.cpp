@@ -75,7 +75,7 @@ PendingFile::PendingFile(const fs::path& destination, bool force)
   check_output(destination, force);
   temporary_ =
       destination_.parent_path() /
-      fmt::format(
+      formatted(
           "isoflop-{:08x}{:x}.partial",
           scramble(static_cast<std::uint64_t>(std::chrono::system_clock::now().time_since_epoch().count())) >>
               32,

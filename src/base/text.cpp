@@ -71,10 +71,10 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
-  return fmt::format("{}", fmt::join(pieces, separator));
+  return formatted("{}", fmt::join(pieces, separator));
 }
 
-std::string as_utf8(const std::string& text) { return Json::parse(json_text(text)).get<std::string>(); }
+std::string as_utf8(const std::string& text) { return parse_json(json_text(text)).get<std::string>(); }
 
 std::string on_one_line(std::string_view text) {
   constexpr std::size_t longest = 200;
@@ -116,8 +116,8 @@ std::optional<std::string> near_miss(std::string_view typed, const std::vector<s
 std::string suggest(std::string_view typed, const std::vector<std::string>& names) {
   constexpr std::size_t most_listed = 24;
   if (names.empty()) return "there is none to choose from";
-  if (const auto name = near_miss(typed, names)) return fmt::format("did you mean {}?", *name);
-  if (names.size() > most_listed) return fmt::format("none of the {} names is close to it", names.size());
+  if (const auto name = near_miss(typed, names)) return formatted("did you mean {}?", *name);
+  if (names.size() > most_listed) return formatted("none of the {} names is close to it", names.size());
   return "choose from " + join(names);
 }
 

@@ -55,7 +55,7 @@ void declare(CLI::App& app, const Command& command, Invocation& invocation) {
   if (!stray.starts_with('-'))
     reject("{} is not expected here; join an option's values with commas and no spaces", in_quotes(stray));
   std::vector<std::string> flags;
-  for (const Option& option : command.options) flags.push_back(fmt::format("--{}", option.name));
+  for (const Option& option : command.options) flags.push_back(formatted("--{}", option.name));
   const std::string flag = stray.substr(0, stray.find('='));
   reject("{} is not an option of {}; {}", in_quotes(flag), command.name, suggest(flag, flags));
 }
@@ -143,7 +143,7 @@ int run(const std::vector<std::string>& arguments) {
     run_and_print(command, invocation);
     return 0;
   }
-  fmt::print(stderr, "{}", app.help());
+  static_cast<void>(std::fputs(app.help().c_str(), stderr));
   return 2;
 }
 

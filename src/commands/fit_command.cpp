@@ -39,7 +39,7 @@ AllocationFit report_isoflop(const Runs& runs, const Request& request, FitOption
   try {
     report.compare(fit_law(runs, options));
   } catch (const InputError& error) {
-    report.add_finding(fmt::format("There is no parametric answer to set beside it, as {}.", error.what()));
+    report.add_finding(formatted("There is no parametric answer to set beside it, as {}.", error.what()));
   }
   return fit;
 }

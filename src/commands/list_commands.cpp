@@ -16,21 +16,21 @@ namespace {
 void write_law_entry(Document& out, const Law& law) {
   out.gap();
   out.line(law.name + (law.name == builtin_laws().front().name ? " (the default)" : ""));
-  out.paragraph(fmt::format("{}: L = {}", name_of(law.family), equation_of(law)), "  ");
+  out.paragraph(formatted("{}: L = {}", name_of(law.family), equation_of(law)), "  ");
   std::vector<std::string> constants;
   for (const ConstantKey& key : keys_of(law))
-    constants.push_back(fmt::format("{}={}", key.name, format_number(key.of(law.constants), 8)));
+    constants.push_back(formatted("{}={}", key.name, format_number(key.of(law.constants), 8)));
   for (const Choice& choice : choices_of(law))
-    constants.push_back(fmt::format("{}={}", choice.name, fmt::join(choice.values, ",")));
+    constants.push_back(formatted("{}={}", choice.name, fmt::join(choice.values, ",")));
   out.paragraph(join(constants, " "), "  ");
   out.paragraph(law.source + ".", "  ");
   if (const auto& fitted = law.fitted) {
-    out.line(fmt::format("  Fitted on {} to {} parameters, {} to {} tokens, {} to {} FLOP.",
-                         format_count(fitted->params.low, 3), format_count(fitted->params.high, 3),
-                         format_count(fitted->tokens.low, 3), format_count(fitted->tokens.high, 3),
-                         format_number(fitted->compute.low, 2), format_number(fitted->compute.high, 2)));
+    out.line(formatted("  Fitted on {} to {} parameters, {} to {} tokens, {} to {} FLOP.",
+                       format_count(fitted->params.low, 3), format_count(fitted->params.high, 3),
+                       format_count(fitted->tokens.low, 3), format_count(fitted->tokens.high, 3),
+                       format_number(fitted->compute.low, 2), format_number(fitted->compute.high, 2)));
   }
-  if (!law.draws.empty()) out.line(fmt::format("  It has {} bootstrap draws.", law.draws.size()));
+  if (!law.draws.empty()) out.line(formatted("  It has {} bootstrap draws.", law.draws.size()));
 }
 
 Report run_laws(const Invocation& invocation) {
@@ -42,7 +42,7 @@ Report run_laws(const Invocation& invocation) {
   Document out;
   out.line("N is parameters, D tokens and U unique tokens; N' and D' are discounted by the two decays.");
   for (const Law& law : study.laws) {
-    json["laws"].push_back(Json::parse(law_to_json(law, 0)));
+    json["laws"].push_back(parse_json(law_to_json(law, 0)));
     write_law_entry(out, law);
   }
   out.gap();
@@ -78,31 +78,30 @@ std::string capabilities_text(const std::vector<int>& capabilities) {
   std::vector<std::string> texts;
   texts.reserve(capabilities.size());
   for (const int capability : capabilities)
-    texts.push_back(fmt::format("{}.{}", capability / 10, capability % 10));
+    texts.push_back(formatted("{}.{}", capability / 10, capability % 10));
   return texts.empty() ? "none" : join(texts);
 }
 
 Report run_devices(const Invocation& /*invocation*/) {
   const Gpus gpus = find_gpus();
-  std::vector<Cells> rows{{"cpu", fmt::format("{}, {} threads, SIMD: {}", processor_name(), thread_count(),
-                                              join(simd_widths()))}};
+  std::vector<Cells> rows{
+      {"cpu", formatted("{}, {} threads, SIMD: {}", processor_name(), thread_count(), join(simd_widths()))}};
   if (!gpus.code.machine_code.empty() || !gpus.code.ptx.empty()) {
     rows.push_back(
-        {"build",
-         fmt::format("machine code for {}; PTX for {}", capabilities_text(gpus.code.machine_code),
-                     capabilities_text(gpus.code.ptx) + (gpus.code.ptx.empty() ? "" : " and later"))});
+        {"build", formatted("machine code for {}; PTX for {}", capabilities_text(gpus.code.machine_code),
+                            capabilities_text(gpus.code.ptx) + (gpus.code.ptx.empty() ? "" : " and later"))});
   }
   std::vector<Gpu> cards = gpus.usable;
   cards.insert(cards.end(), gpus.unusable.begin(), gpus.unusable.end());
   std::ranges::sort(cards, {}, &Gpu::ordinal);
   for (const Gpu& gpu : cards) {
     rows.push_back(
-        {fmt::format("GPU {}", gpu.ordinal),
-         fmt::format("{}, {}, {} multiprocessors, compute capability {}.{}: {}", gpu.name,
-                     format_bytes(static_cast<double>(gpu.memory)), gpu.multiprocessors, gpu.major, gpu.minor,
-                     gpu.problem.empty()
-                         ? "usable, " + format_bytes(static_cast<double>(gpu.free_memory)) + " free"
-                         : "unusable, as " + gpu.problem)});
+        {formatted("GPU {}", gpu.ordinal),
+         formatted("{}, {}, {} multiprocessors, compute capability {}.{}: {}", gpu.name,
+                   format_bytes(static_cast<double>(gpu.memory)), gpu.multiprocessors, gpu.major, gpu.minor,
+                   gpu.problem.empty()
+                       ? "usable, " + format_bytes(static_cast<double>(gpu.free_memory)) + " free"
+                       : "unusable, as " + gpu.problem)});
   }
   if (cards.empty()) rows.push_back({"cuda", "no usable GPU, as " + gpus.problem});
   Document out;

@@ -25,8 +25,8 @@ Report run_shape(const Invocation& invocation) {
   shape.tokens = request.number("tokens", limits::tokens);
   if (write_config(shape, invocation, inputs)) return {shape.json()};
   Document out;
-  out.title(fmt::format("A Llama-style decoder of {} parameters",
-                        short_count(static_cast<double>(shape.decoder.params()))));
+  out.title(formatted("A Llama-style decoder of {} parameters",
+                      short_count(static_cast<double>(shape.decoder.params()))));
   out.gap();
   shape.write(out);
   return report_of(shape.json(), out);

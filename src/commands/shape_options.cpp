@@ -46,9 +46,9 @@ ShapeReport shape_report(const Decoder& decoder, std::optional<double> wanted, c
   if (options.non_embedding) report.remarks.emplace_back("The size is matched without the embeddings.");
   const double miss = (options.size_of(decoder) / *wanted) - 1;
   if (std::abs(miss) > 0.01)
-    report.remarks.push_back(fmt::format("No shape is within 1% of {}; this is {}% {}.",
-                                         format_count(*wanted, 3), format_number(100 * std::abs(miss), 2),
-                                         miss > 0 ? "larger" : "smaller"));
+    report.remarks.push_back(formatted("No shape is within 1% of {}; this is {}% {}.",
+                                       format_count(*wanted, 3), format_number(100 * std::abs(miss), 2),
+                                       miss > 0 ? "larger" : "smaller"));
   return report;
 }
 

@@ -105,7 +105,7 @@ Json answer_at(const CubeReader& cube, const Slice& slice, std::vector<Cells>& r
     if (meaning && meaning->field == Field::status && stored.size() == 1 && std::abs(stored[0]) < 128) {
       const auto bits = static_cast<int>(stored[0]);
       json[variable.name] = bits;
-      rows.push_back({variable.name, bits == 0 ? "0" : fmt::format("{} ({})", bits, status_text(bits))});
+      rows.push_back({variable.name, bits == 0 ? "0" : formatted("{} ({})", bits, status_text(bits))});
       continue;
     }
     std::vector<std::string> texts;

@@ -25,9 +25,9 @@ Report run_verify(const Invocation& invocation) {
     rows.push_back({name, format_number(worst.error, 2), format_number(100 * worst.share, 2) + "%"});
   }
   Document out;
-  out.line(fmt::format("{}: {} {} scenarios and cells checked against the reference",
-                       verdict.passed() ? "ok" : "FAILED", all ? "all" : "a sample of",
-                       format_grouped(static_cast<double>(verdict.checked))));
+  out.line(formatted("{}: {} {} scenarios and cells checked against the reference",
+                     verdict.passed() ? "ok" : "FAILED", all ? "all" : "a sample of",
+                     format_grouped(static_cast<double>(verdict.checked))));
   out.table(rows, "  ");
   if (!labels.empty()) out.paragraph("The " + labels + "; its values were checked at its own labels.");
   if (!verdict.missing_variables.empty())
@@ -35,9 +35,9 @@ Report run_verify(const Invocation& invocation) {
 
   Report report = report_of(json, out);
   if (!verdict.passed())
-    report.failure = fmt::format("{} wrong value{} in {}; {}{}", verdict.wrong, verdict.wrong == 1 ? "" : "s",
-                                 in_quotes(invocation.file()), verdict.first_wrong,
-                                 labels.empty() ? "" : "; the " + labels);
+    report.failure =
+        formatted("{} wrong value{} in {}; {}{}", verdict.wrong, verdict.wrong == 1 ? "" : "s",
+                  in_quotes(invocation.file()), verdict.first_wrong, labels.empty() ? "" : "; the " + labels);
   return report;
 }
 

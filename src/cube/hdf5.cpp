@@ -131,15 +131,15 @@ void write_attribute(hid_t object, const char* name, const std::string& text) {
 bool has_attribute(hid_t object, const char* name) { return check(H5Aexists(object, name)) > 0; }
 
 void read_attribute(hid_t object, const char* name, hid_t type, void* value) {
-  if (!has_attribute(object, name)) throw Error(fmt::format("it has no {} attribute", name));
+  if (!has_attribute(object, name)) throw Error(formatted("it has no {} attribute", name));
   const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
   if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1)
-    throw Error(fmt::format("its {} attribute is not one value", name));
+    throw Error(formatted("its {} attribute is not one value", name));
   check(H5Aread(attribute, type, value));
 }
 
 std::string read_text_attribute(hid_t object, const char* name) {
-  if (!has_attribute(object, name)) throw Error(fmt::format("it has no {} attribute", name));
+  if (!has_attribute(object, name)) throw Error(formatted("it has no {} attribute", name));
   const Handle attribute(H5Aopen(object, name, H5P_DEFAULT));
   const Handle type(H5Aget_type(attribute));
   const auto texts = read_texts(type, Handle(H5Aget_space(attribute)),

@@ -99,7 +99,7 @@ class SchemaReader {
       if (dataset.dimensions.size() != dataset.shape.size() ||
           !(dataset.is_numeric() || dataset.kind == H5T_STRING)) {
         if (ours)
-          throw hdf5::Error(fmt::format("{} has no named dimensions, or holds no numbers", dataset.name));
+          throw hdf5::Error(formatted("{} has no named dimensions, or holds no numbers", dataset.name));
       } else if (is_coordinate(dataset)) {
         add_coordinate(dataset);
       } else if (dataset.is_numeric()) {
@@ -129,9 +129,9 @@ class SchemaReader {
         if (is_coordinate(dataset)) entry->second = std::min(entry->second, rank_of(dataset.name));
         if (is_new) schema_.dimensions.push_back({name, dataset.shape[i]});
         if (std::ranges::find(schema_.dimensions, name, &Dimension::name)->length != dataset.shape[i])
-          throw hdf5::Error(fmt::format("{} has another length along {} than the rest", dataset.name, name));
+          throw hdf5::Error(formatted("{} has another length along {} than the rest", dataset.name, name));
         if (dataset.shape[i] == 0 || dataset.shape[i] > 4 * Axis::most_values)
-          throw hdf5::Error(fmt::format("its {} axis has {} labels", name, dataset.shape[i]));
+          throw hdf5::Error(formatted("its {} axis has {} labels", name, dataset.shape[i]));
       }
     }
     // Dimensions that a sweep does not make come first.
@@ -146,7 +146,7 @@ class SchemaReader {
       const auto number = static_cast<int>(std::ranges::find(schema_.dimensions, name, &Dimension::name) -
                                            schema_.dimensions.begin());
       if (std::ranges::count(numbers, number) > 0)
-        throw hdf5::Error(fmt::format("{} has the dimension {} twice", dataset.name, name));
+        throw hdf5::Error(formatted("{} has the dimension {} twice", dataset.name, name));
       numbers.push_back(number);
     }
     return numbers;
@@ -154,10 +154,10 @@ class SchemaReader {
 
   void add_coordinate(const Dataset& dataset) {
     if (dataset.shape.size() > 1)
-      throw hdf5::Error(fmt::format("its {} labels vary along several dimensions", dataset.name));
+      throw hdf5::Error(formatted("its {} labels vary along several dimensions", dataset.name));
     const bool is_text = dataset.kind == H5T_STRING;
     if (rank_of(dataset.name) < all_axes().size() && is_text != (dataset.name == "law"))
-      throw hdf5::Error(fmt::format("its {} labels are {}", dataset.name, is_text ? "text" : "numbers"));
+      throw hdf5::Error(formatted("its {} labels are {}", dataset.name, is_text ? "text" : "numbers"));
     Coordinate coordinate{dataset.name,
                           dataset.text("units"),
                           dataset.text("long_name"),

@@ -62,8 +62,8 @@ void FileScenarios::find_labels(const std::string& name, std::span<const double>
     const double label = (*found->numbers)[index];
     if (!limit.allows(label))
       throw std::runtime_error(
-          fmt::format("the {} labels of {} are not those of its study, and {} is out of range", name,
-                      in_quotes(cube_.path().string()), format_number(label)));
+          formatted("the {} labels of {} are not those of its study, and {} is out of range", name,
+                    in_quotes(cube_.path().string()), format_number(label)));
     const auto next = std::ranges::lower_bound(sorted, label * (1 - 2e-11));
     if (next == sorted.end() || !same(*next, label)) change.new_labels.push_back(index);
   }
@@ -84,8 +84,8 @@ void FileScenarios::find_laws() {
     const std::vector<Law>& known = was_swept || cube_.study().uses_draws() ? swept : builtin_laws();
     const auto law = std::ranges::find(known, name, &Law::name);
     if (law == known.end())
-      throw std::runtime_error(fmt::format("{} cannot be checked, as its study does not hold the law {}",
-                                           in_quotes(cube_.path().string()), in_quotes(name)));
+      throw std::runtime_error(formatted("{} cannot be checked, as its study does not hold the law {}",
+                                         in_quotes(cube_.path().string()), in_quotes(name)));
     if (!was_swept) changes_.front().new_labels.push_back(static_cast<std::uint32_t>(laws_.size()));
     laws_.push_back(&*law);
     matched_losses_.push_back(cube_.study().match ? Evaluator(*law).loss(*cube_.study().match) : 0);
@@ -95,8 +95,8 @@ void FileScenarios::find_laws() {
 const Coordinate& FileScenarios::own_labels(std::string_view name) const {
   const auto found = labels_.find(name);
   if (found == labels_.end())
-    throw std::runtime_error(fmt::format("{} cannot be checked, as its {} labels were dropped",
-                                         in_quotes(cube_.path().string()), name));
+    throw std::runtime_error(formatted("{} cannot be checked, as its {} labels were dropped",
+                                       in_quotes(cube_.path().string()), name));
   return *found->second;
 }
 

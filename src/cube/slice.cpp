@@ -112,8 +112,8 @@ void Slice::choose(const Coordinate& coordinate, std::string_view name, std::str
   const std::vector<double>& labels = *coordinate.numbers;
   const auto span_text = [&] {
     const auto [least, most] = std::ranges::minmax(labels);
-    return fmt::format("run from {} to {}", format_quantity(least, coordinate.units, 6),
-                       format_quantity(most, coordinate.units, 6));
+    return formatted("run from {} to {}", format_quantity(least, coordinate.units, 6),
+                     format_quantity(most, coordinate.units, 6));
   };
   const std::vector<std::string_view> ends = split(value, ':');
   if (ends.size() > 2) reject("{} is neither a label nor low:high", in_quotes(value));
@@ -128,8 +128,8 @@ void Slice::choose(const Coordinate& coordinate, std::string_view name, std::str
     const std::uint32_t index =
         nearest(labels, indices, wanted.low, coordinate.units == "1" && coordinate.name != "gpus");
     if (labels[index] != wanted.low)
-      notes_.push_back(fmt::format("{}={} is not a label; the nearest is {}", name, value,
-                                   label_text(coordinate, index, 6)));
+      notes_.push_back(formatted("{}={} is not a label; the nearest is {}", name, value,
+                                 label_text(coordinate, index, 6)));
     wanted = {labels[index], labels[index]};
   }
   std::erase_if(indices, [&](std::uint32_t index) {

@@ -233,8 +233,8 @@ Verdict verify(const std::filesystem::path& cube, const VerifyOptions& options) 
         {variable, swept.meaning(), own == nullptr ? nullptr : &scenarios.own_labels(own)});
   }
   if (verdict.missing_variables.size() == layout.variables().size())
-    throw std::runtime_error(fmt::format("{} cannot be checked, as it has none of its study's variables",
-                                         in_quotes(cube.string())));
+    throw std::runtime_error(
+        formatted("{} cannot be checked, as it has none of its study's variables", in_quotes(cube.string())));
   for (const std::vector<Checked>& variables : optima_and_landscape) {
     if (variables.empty()) continue;
     CubeChecker checker(reader, scenarios, variables, thread_count(options.threads), verdict);

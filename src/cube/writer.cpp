@@ -76,7 +76,7 @@ void CubeWriter::guarded(Work work) const {
   try {
     work();
   } catch (const hdf5::Error& error) {
-    throw std::runtime_error(fmt::format("cannot write {}: {}", in_quotes(path_.string()), error.what()));
+    throw std::runtime_error(formatted("cannot write {}: {}", in_quotes(path_.string()), error.what()));
   }
 }
 

@@ -52,8 +52,8 @@ std::vector<double> residuals_of(const FitSolution& solution, const Constants& c
 double noise_of(const Basis& basis, std::vector<std::string>& notes) {
   const auto& [shape, rows, minima, remarks, kind] = basis.solution;
   if (rows.size() <= shape.free.count()) {
-    notes.push_back(fmt::format("The runs are too few to show their noise, so it is taken to be {}%.",
-                                100 * assumed_noise));
+    notes.push_back(formatted("The runs are too few to show their noise, so it is taken to be {}%.",
+                              100 * assumed_noise));
     return assumed_noise;
   }
   double squares = 0;
@@ -104,8 +104,7 @@ std::optional<Eigen::Index> free_borrowed_decay(FitShape& shape, const Solution&
 std::size_t affordable_runs(std::size_t wanted, double least_cost, double spend,
                             std::vector<std::string>& notes) {
   const auto count = static_cast<std::size_t>(std::min(static_cast<double>(wanted), spend / least_cost));
-  if (count < wanted)
-    notes.push_back(fmt::format("The spend pays for only {} of the {} runs.", count, wanted));
+  if (count < wanted) notes.push_back(formatted("The spend pays for only {} of the {} runs.", count, wanted));
   return count;
 }
 

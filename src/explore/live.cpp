@@ -41,7 +41,7 @@ Settings starting_settings(const Request& request, const Study& study, std::span
   Settings settings = request.settings(without(scenario_options(), {"law", "constant"}));
   for (const ConstantKey& key : keys_of(laws.front())) {
     if (const double value = key.of(study.laws.front().constants); value != key.of(laws.front().constants))
-      settings[fmt::format("{}{}", constant_prefix, key.name)] = format_exact(value);
+      settings[formatted("{}{}", constant_prefix, key.name)] = format_exact(value);
   }
   if (request.has("match")) settings["match"] = request.list("match").front();
 

@@ -30,9 +30,9 @@ Json calls_for(Settings options) {
     command.append(" --").append(one.name).append(one.is_switch() ? "" : " " + shell_word(text));
     const auto number = try_parse_number(text);
     const bool is_plain = number && one.name != "law" && format_number(*number, 17) == text && text != "inf";
-    keywords.push_back(fmt::format("{}={}", with_underscores(one.name), is_plain ? text : json_text(text)));
+    keywords.push_back(formatted("{}={}", with_underscores(one.name), is_plain ? text : json_text(text)));
   }
-  return {{"command", command}, {"python", fmt::format("isoflop.plan({})", join(keywords))}};
+  return {{"command", command}, {"python", formatted("isoflop.plan({})", join(keywords))}};
 }
 
 /// The loss or the cost of the sizes round the best.
@@ -41,8 +41,8 @@ Json profile_of(Study study, const Plan& plan) {
   const bool budget = study.question == Question::budget;
   const Interval sizes{std::fmin(best.params / 12, best.params_low / 2),
                        std::fmax(best.params * 12, best.params_high * 2)};
-  study.params = Axis::parse(fmt::format("{}:{}:121", std::max(sizes.low, limits::params.low),
-                                         std::min(sizes.high, limits::params.high)));
+  study.params = Axis::parse(formatted("{}:{}:121", std::max(sizes.low, limits::params.low),
+                                       std::min(sizes.high, limits::params.high)));
   study.landscape = true;
   study.refine = false;
   study.quantiles.clear();

@@ -66,9 +66,9 @@ std::string page_with(Json start) {
                    {"extrapolated", Regions::extrapolated}};
   for (int bits = 0; bits < Regions::extrapolated; ++bits)
     start["statuses"].push_back(plot::status_words(bits));
-  return fmt::format(fmt::runtime(page_files::html), fmt::arg("style", page_files::style),
-                     fmt::arg("script", page_files::script),
-                     fmt::arg("digest", digest_of(page_files::script)), fmt::arg("start", inert(start)));
+  return formatted(fmt::runtime(page_files::html), fmt::arg("style", page_files::style),
+                   fmt::arg("script", page_files::script), fmt::arg("digest", digest_of(page_files::script)),
+                   fmt::arg("start", inert(start)));
 }
 
 Json packed(std::span<const double> values, const std::vector<std::size_t>& strides, ValueType type) {

@@ -84,9 +84,9 @@ void allow_for_bias(const std::vector<Run>& rows, const FitOptions& options, All
   if (draws.size() < 2) {
     for (Estimate& estimate : fit.estimates) estimate = {estimate.name, estimate.value};
     fit.notes.push_back(
-        fmt::format("There are no intervals: an envelope is biased, and only the parametric law can show by "
-                    "how much, but {}.",
-                    lack));
+        formatted("There are no intervals: an envelope is biased, and only the parametric law can show by "
+                  "how much, but {}.",
+                  lack));
     return;
   }
   const auto allocation = [&](std::size_t number, RandomStream& /*random*/) {

@@ -83,12 +83,12 @@ void drop_diverged(const Runs& runs, const Constants& law, std::vector<Profile>&
     const std::optional<Parabola> rest = sizes_in(sound) >= 3 ? std::optional(Parabola(sound)) : std::nullopt;
     std::erase_if(profile, [&](const Run& run) {
       if (excess(run) <= limit || (rest && run.loss < rest->at(run.params) * (1 + (limit / 2)))) return false;
-      named.push_back(fmt::format("{} (loss {}, {}% too high)", runs.place(run), format_number(run.loss),
-                                  format_number(100 * std::expm1(excess(run)), 2)));
+      named.push_back(formatted("{} (loss {}, {}% too high)", runs.place(run), format_number(run.loss),
+                                format_number(100 * std::expm1(excess(run)), 2)));
       return true;
     });
   }
-  if (!named.empty()) notes.push_back(fmt::format("Left out as diverged: {}.", join(named)));
+  if (!named.empty()) notes.push_back(formatted("Left out as diverged: {}.", join(named)));
 }
 
 struct Vertex {
@@ -215,7 +215,7 @@ AllocationFit fit_isoflop(const Runs& runs, const FitOptions& options, double to
     }
   }
   for (const auto& [fault, budgets] : left_out)
-    fit.notes.push_back(fmt::format("Left out ({}): {} FLOP.", fault, join(budgets)));
+    fit.notes.push_back(formatted("Left out ({}): {} FLOP.", fault, join(budgets)));
   fit.estimates = lines.estimates(options.compute);
   if (fit.estimates.empty()) {
     reject(

@@ -66,9 +66,9 @@ std::string rival_note(const Minimum& own, const Minimum& rival, const FitShape&
   for (std::size_t number = 0; number < shape.count(); ++number) {
     const ConstantKey& key = shape.key(number);
     if (shape.free[number])
-      constants.push_back(fmt::format("{}={}", key.name, format_number(key.of(rival.constants))));
+      constants.push_back(formatted("{}={}", key.name, format_number(key.of(rival.constants))));
   }
-  return fmt::format(
+  return formatted(
       "Another minimum fits {}, with objective {}: {}.",
       rival.objective < own.objective ? say("better than the one nearest to <start>") : "nearly as well",
       format_number(rival.objective, 9), join(constants));
@@ -87,8 +87,8 @@ Trust trust_in(const LawFit& fit, const FitSolution& solution, double compute) {
       evidence_on_loss(solution.rows, &Run::compute, fit.held_out, predictor_of(fit.law, law));
   const double move = fit.best_params_without_worst / estimate_named(fit.estimates, "best_params").value;
   if (move > 1.5 || move < 1 / 1.5)
-    evidence.doubts.push_back(fmt::format("its worst rows alone move the best size {} times",
-                                          format_number(std::max(move, 1 / move), 2)));
+    evidence.doubts.push_back(formatted("its worst rows alone move the best size {} times",
+                                        format_number(std::max(move, 1 / move), 2)));
   if (std::ranges::any_of(std::span(solution.minima).subspan(1), [&](const Minimum& rival) {
         return disagreement(solution.shape, law, rival.constants, compute) > 1.5;
       }))

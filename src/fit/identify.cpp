@@ -46,8 +46,8 @@ std::optional<std::string> along_one_line(std::span<const Run> rows, const FitSh
   if (!line.has_slope() || line.scatter() > 0.1 || line.slope() < 0.1) return std::nullopt;
   const Run& middle = rows[rows.size() / 2];
   const std::string how = std::abs(line.slope() - 1) < 0.05
-                              ? fmt::format("every run has about {} tokens per parameter",
-                                            format_number(middle.tokens / middle.params, 2))
+                              ? formatted("every run has about {} tokens per parameter",
+                                          format_number(middle.tokens / middle.params, 2))
                               : "tokens rise in step with size in every run";
   return say(
       "{}, so the effects of size and data cannot be told apart; add runs such as {} parameters on {} and on "

@@ -57,15 +57,15 @@ void bootstrap(std::span<const Run> rows, Resampling how, const FitOptions& opti
   const bool checkpoints = groups.count < rows.size();
   if (const std::size_t needed = std::max<std::size_t>(5, checkpoints ? 0 : how.constants + 2);
       groups.count < needed) {
-    notes.push_back(fmt::format(
-        "There are no intervals, as resampling {} runs would make them too narrow; it takes {}.{}",
-        groups.count, needed,
-        checkpoints ? say(" If the rows are separate runs, use <run-column=none>.") : ""));
+    notes.push_back(
+        formatted("There are no intervals, as resampling {} runs would make them too narrow; it takes {}.{}",
+                  groups.count, needed,
+                  checkpoints ? say(" If the rows are separate runs, use <run-column=none>.") : ""));
     return;
   }
   if (groups.count < 15)
     notes.push_back(
-        fmt::format("With only {} runs to resample, the intervals are themselves rough.", groups.count));
+        formatted("With only {} runs to resample, the intervals are themselves rough.", groups.count));
   const auto resample = [&](std::size_t number, RandomStream& random) {
     Weights times(groups.count);
     for (std::size_t pick = 0; pick < groups.count; ++pick) ++times[random.below(groups.count)];
@@ -100,7 +100,7 @@ void simulate(const FitOptions& options, double tail,
     summarise(std::move(values), tail, estimates[i]);
   }
   if (failures > 0)
-    notes.push_back(fmt::format(
+    notes.push_back(formatted(
         "{} of {} resamples could not be fitted and are left out, so the intervals may be too narrow.",
         failures, options.bootstrap));
 }

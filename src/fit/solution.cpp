@@ -266,7 +266,7 @@ FitSolution better_on_repeats(const Runs& runs, const FitOptions& options) {
     discounted = fit_chinchilla(runs, options);
   } catch (const InputError& error) {
     overfit->notes.push_back(
-        fmt::format("The overfit family is chosen, as under chinchilla {}.", error.what()));
+        formatted("The overfit family is chosen, as under chinchilla {}.", error.what()));
     return *overfit;
   }
   const double objective = overfit->minima.front().objective;

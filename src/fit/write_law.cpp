@@ -26,18 +26,18 @@ std::string toml_real(double value) {
 
 std::string definition(const Law& law) {
   // The first release refuses the key `family`, and reads the chinchilla family without it.
-  std::string text = law.family == Family::formula ? "" : fmt::format("# L = {}\n", equation_of(law));
-  if (law.family != Family::chinchilla) text += fmt::format("family = \"{}\"\n", name_of(law.family));
+  std::string text = law.family == Family::formula ? "" : formatted("# L = {}\n", equation_of(law));
+  if (law.family != Family::chinchilla) text += formatted("family = \"{}\"\n", name_of(law.family));
   if (law.non_embedding) text += "non_embedding = true\n";
   std::string own;
   for (const ConstantKey& key : keys_of(law))
     (key.member != nullptr ? text : own) +=
-        fmt::format("{} = {}\n", key.name, toml_real(key.of(law.constants)));
+        formatted("{} = {}\n", key.name, toml_real(key.of(law.constants)));
   if (law.family != Family::formula) return text;
 
   const Form& form = *law.form;
   const auto line = [](const Formula& formula) {
-    return formula.text.empty() ? "" : fmt::format("{} = {}\n", formula.name, toml_text(formula.text));
+    return formula.text.empty() ? "" : formatted("{} = {}\n", formula.name, toml_text(formula.text));
   };
   text += line(form.loss) + line(form.train_flop_per_token) + line(form.serve_flop_per_token) +
           line(form.total_params);
@@ -47,7 +47,7 @@ std::string definition(const Law& law) {
   for (const Choice& choice : form.choices) {
     std::vector<std::string> values(choice.values.size());
     std::ranges::transform(choice.values, values.begin(), toml_real);
-    text += fmt::format("{} = [{}]\n", choice.name, join(values));
+    text += formatted("{} = [{}]\n", choice.name, join(values));
   }
   return text;
 }
@@ -56,7 +56,7 @@ std::string provenance(const LawFit& fit, const Runs& runs) {
   std::vector<std::string> columns;
   columns.reserve(runs.columns.size());
   for (const auto& [role, heading] : runs.columns)
-    columns.push_back(fmt::format("{} = {}", role, toml_text(heading)));
+    columns.push_back(formatted("{} = {}", role, toml_text(heading)));
   std::vector<std::string> conditions(runs.where.size());
   std::ranges::transform(runs.where, conditions.begin(), toml_text);
   std::vector<std::string> fitted;
@@ -65,7 +65,7 @@ std::string provenance(const LawFit& fit, const Runs& runs) {
       fitted.push_back(toml_text(std::string(key.name)));
   }
 
-  std::string text = fmt::format(
+  std::string text = formatted(
       "\n[fit]\nversion = \"{}\"\ninput = {}\nsha256 = \"{}\"\nrows = {}\nskipped_rows = {}\ncolumns = {{ {} "
       "}}\nwhere = [{}]\n"
       "fitted = [{}]\nobjective = {}\nhuber_delta = {}\nseed = {}\n",
@@ -74,10 +74,10 @@ std::string provenance(const LawFit& fit, const Runs& runs) {
   const FittedRange range = fit.law.fitted.value_or(FittedRange{});
   for (const auto& [name, interval] :
        {std::pair{"params", range.params}, {"tokens", range.tokens}, {"compute", range.compute}}) {
-    text += fmt::format("{} = [{}, {}]\n", name, toml_real(interval.low), toml_real(interval.high));
+    text += formatted("{} = [{}, {}]\n", name, toml_real(interval.low), toml_real(interval.high));
   }
   if (const auto& ratio = range.compute_over_6nd)
-    text += fmt::format("compute_over_6nd = [{}, {}]\n", toml_real(ratio->low), toml_real(ratio->high));
+    text += formatted("compute_over_6nd = [{}, {}]\n", toml_real(ratio->low), toml_real(ratio->high));
   return text + (fit.raw_residuals ? "residuals = \"raw\"\n" : "");
 }
 
@@ -87,7 +87,7 @@ std::string draws_text(const Law& law) {
     if (std::ranges::all_of(law.draws,
                             [&](const Constants& draw) { return key.of(draw) == key.of(law.constants); }))
       continue;
-    text += fmt::format("{} = [", key.name);
+    text += formatted("{} = [", key.name);
     for (std::size_t i = 0; i < law.draws.size(); ++i)
       text += (i % 5 == 0 ? "\n" : " ") + toml_real(key.of(law.draws[i])) + ",";
     text += "\n]\n";

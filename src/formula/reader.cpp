@@ -69,7 +69,7 @@ Token Reader::word() {
   for (const Function& function : std::span(functions).first(called ? functions.size() : 0))
     known.emplace_back(function.first);
   const auto other_case = std::ranges::find(known, lowercase(name), lowercase);
-  refuse(fmt::format(
+  refuse(formatted(
       "{} is an unknown {}; {}", in_quotes(name), called ? "function" : "name",
       other_case != known.end() ? "letter case counts, so write " + *other_case : suggest(name, known)));
 }
@@ -77,7 +77,7 @@ Token Reader::word() {
 int Reader::deeper(int levels) const {
   constexpr int most = 64;
   if (levels >= most)
-    refuse(fmt::format("it nests over {} levels deep; name some of its parts under [let]", most));
+    refuse(formatted("it nests over {} levels deep; name some of its parts under [let]", most));
   return levels + 1;
 }
 

@@ -120,8 +120,8 @@ Axis Axis::parse(std::string_view text) {
 }
 
 Axis Axis::ending_at(double high) const {
-  return parse(fmt::format("{}:{}:{}{}", format_exact(front()), format_exact(high), range_count_,
-                           linear_ ? ":lin" : ""));
+  return parse(formatted("{}:{}:{}{}", format_exact(front()), format_exact(high), range_count_,
+                         linear_ ? ":lin" : ""));
 }
 
 }  // namespace isoflop

@@ -80,7 +80,7 @@ ConstantKey constant_key(const Law& law, std::string_view name) {
   std::vector<std::string> names;
   for (const ConstantKey& key : keys_of(law)) names.emplace_back(key.name);
   reject("{} is not a constant of a law{}; {}", in_quotes(name),
-         law.family == Family::chinchilla ? "" : fmt::format(" of the {} family", name_of(law.family)),
+         law.family == Family::chinchilla ? "" : formatted(" of the {} family", name_of(law.family)),
          suggest(name, names));
 }
 

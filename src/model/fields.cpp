@@ -53,7 +53,7 @@ std::optional<Meaning> meaning_of(std::string_view name) {
 }
 
 std::string name_at_quantile(std::string_view variable, double quantile) {
-  return fmt::format("{}_{}", variable, quantile);
+  return formatted("{}_{}", variable, quantile);
 }
 
 std::string status_text(int bits) {

@@ -45,7 +45,7 @@ std::string Request::lend(Law law) {
     if (lent_[other]->constants == law.constants && lent_[other]->draws == law.draws &&
         lent_[other]->family == law.family && lent_[other]->form == law.form)
       return law.name;
-    law.name = fmt::format("{} {}", stem, ++count);
+    law.name = formatted("{} {}", stem, ++count);
   }
   return lent_.emplace_back(std::make_shared<const Law>(std::move(law)))->name;
 }

@@ -32,7 +32,7 @@ std::string setting_text(const toml::node& node) {
   if (!node.is_table()) return list_text(node);
   std::vector<std::string> assignments;
   for (const auto& [name, values] : *node.as_table())
-    assignments.push_back(fmt::format("{}={}", name.str(), list_text(values)));
+    assignments.push_back(formatted("{}={}", name.str(), list_text(values)));
   return join(assignments, "\n");
 }
 

@@ -20,7 +20,7 @@ auto blame_study_file(const std::filesystem::path& path, Work work) try {
   return work();
 } catch (const InputError& error) {
   if (!current_call().typed_as.contains(error.option())) throw;
-  throw InputError(fmt::format("{}: {}", in_quotes(path.string()), error.what()), error.option());
+  throw InputError(formatted("{}: {}", in_quotes(path.string()), error.what()), error.option());
 }
 
 }  // namespace isoflop

@@ -112,7 +112,7 @@ std::string law_to_json(const Law& law, std::size_t draw_count) {
   return json_text(law_json(law, draw_count));
 }
 
-Law law_from_json_text(const std::string& text) { return law_from_json(Json::parse(text)); }
+Law law_from_json_text(const std::string& text) { return law_from_json(parse_json(text)); }
 
 std::string study_to_json(const Study& study) {
   Json json{{"question", study.question == Question::budget ? "budget" : "target"}};
@@ -143,7 +143,7 @@ std::string study_to_json(const Study& study) {
 }
 
 Study study_from_json(const std::string& text) try {
-  const Json json = Json::parse(text);
+  const Json json = parse_json(text);
   Study study;
   study.question = json.at("question") == "budget" ? Question::budget : Question::target;
   for (int number = 0; number <= size_axis; ++number) {

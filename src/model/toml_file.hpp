@@ -24,7 +24,7 @@ namespace isoflop {
 
 /// "'law.toml', line 3", for messages.
 inline std::string place_in(const std::filesystem::path& path, const toml::source_region& source) {
-  return fmt::format("{}, line {}", in_quotes(path.string()), source.begin.line);
+  return formatted("{}, line {}", in_quotes(path.string()), source.begin.line);
 }
 
 /// `remedy` follows a syntax error.

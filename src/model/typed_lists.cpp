@@ -41,13 +41,13 @@ void check_comma(std::string_view left, std::string_view right, Interval usual, 
   const auto first = try_parse_number(left);
   const auto second = try_parse_number(right);
   const bool both_usual = is_usual(first, usual) && is_usual(second, usual);
-  const std::string two = fmt::format("for two values write {}.0,{}", left, right);
-  const std::string grouped = fmt::format("{}{}", left, right);
+  const std::string two = formatted("for two values write {}.0,{}", left, right);
+  const std::string grouped = formatted("{}{}", left, right);
   if (left.size() <= 3 && group.size() == 3 && is_usual(try_parse_number(grouped), usual) &&
       !(both_usual && group[0] != '0' &&
         (group != right || is_ladder(static_cast<unsigned>(*first), static_cast<unsigned>(*second)))))
     reject("'{},{}' could be one number or two; for one write {}, and {}", left, right, grouped, two);
-  const std::string decimal = fmt::format("{}.{}", left, right);
+  const std::string decimal = formatted("{}.{}", left, right);
   if (!has_points && !both_usual && group == right && second > usual.high &&
       is_usual(try_parse_number(decimal), usual))
     reject("'{},{}' could be one number or two; for one write {}, and {}", left, right, decimal, two);
@@ -80,14 +80,14 @@ void reject_likely_misreading(std::string_view text, Interval usual) {
       continue;
     }
     const auto bare = try_parse_number(*value);
-    const auto meant = try_parse_number(fmt::format("{}{}", *value, scale_of(scaled)));
+    const auto meant = try_parse_number(formatted("{}{}", *value, scale_of(scaled)));
     if (scaled.empty() || !(bare > 0) || bare >= usual.low || !is_usual(meant, usual) ||
         meant == try_parse_number(scaled))
       continue;
     reject("'{0}' beside '{1}' means just {0}; write {0}{2} if it has the same unit, or {0}e0 if not{3}",
            *value, scaled, scale_of(scaled),
            values.size() == 2 && is_whole(*value) && separators[0] == ','
-               ? fmt::format("; one number is written {}.{}", *value, scaled)
+               ? formatted("; one number is written {}.{}", *value, scaled)
                : "");
   }
 }

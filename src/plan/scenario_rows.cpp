@@ -82,7 +82,7 @@ ScenarioRows::ScenarioRows(const OptionTable& table, const Request& request, Row
         if (!std::isnan(column->number(row))) limit.check(option(column->option->name), column->number(row));
       }
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", table.place(row), error.what()), error.option());
+      throw InputError(formatted("{}: {}", table.place(row), error.what()), error.option());
     }
 }
 
@@ -124,7 +124,7 @@ ScenarioRows::Variant ScenarioRows::parse(const Request& request, std::size_t ro
   if (doubts_.size() < 3) {
     for (const std::string& doubt : doubts_about(request, study)) {
       if (std::ranges::none_of(doubts_, [&](const std::string& told) { return told.ends_with(doubt); }))
-        doubts_.push_back(fmt::format("{}: {}", table_.place(row), doubt));
+        doubts_.push_back(formatted("{}: {}", table_.place(row), doubt));
     }
   }
 

@@ -41,7 +41,7 @@ Decoder with_attention(Decoder parts) {
         "<width>: {} heads of {} make a width of {}, and it must be {}; change <width>, <heads> or "
         "<head-dim>",
         parts.heads, parts.head_dim, parts.heads * parts.head_dim,
-        parts.width > widest ? fmt::format("at most {}", widest) : std::to_string(parts.width));
+        parts.width > widest ? formatted("at most {}", widest) : std::to_string(parts.width));
   }
   if (parts.kv_heads == 0) parts.kv_heads = parts.heads % usual_kv_heads == 0 ? usual_kv_heads : parts.heads;
   if (parts.heads % parts.kv_heads != 0)
@@ -162,7 +162,7 @@ Decoder find_shape(std::optional<double> params, const ShapeOptions& options) {
       "no shape with these parts is within 5% of {} parameters{}; hold fewer parts, or give a smaller "
       "<head-dim>",
       format_count(*params, 3),
-      best ? fmt::format(" (the nearest has {})", format_count(options.size_of(*best), 3)) : "");
+      best ? formatted(" (the nearest has {})", format_count(options.size_of(*best), 3)) : "");
 }
 
 Recipe recipe_for(const Decoder& decoder, double tokens) {

@@ -14,7 +14,7 @@ namespace isoflop::plot {
 std::string Caption::title() const {
   const bool is_obvious = units.size() <= 1 || lowercase(words).find(units) != std::string::npos ||
                           (units == "USD" && words.ends_with("dollars")) || units == "tokens/parameter";
-  return is_obvious ? words : fmt::format("{} ({})", words, units == "USD" ? "dollars" : units);
+  return is_obvious ? words : formatted("{} ({})", words, units == "USD" ? "dollars" : units);
 }
 
 std::string capitalised(std::string text) {
@@ -58,7 +58,7 @@ std::string shown_quantity(double value, std::string_view units, int digits) {
 std::string shown_with_units(double value, std::string_view units) {
   if (units == "nats/token") return "loss " + format_loss(value);
   return shown_quantity(value, units, 3) +
-         (units.size() <= 1 || units == "USD" ? "" : fmt::format(" {}", units));
+         (units.size() <= 1 || units == "USD" ? "" : formatted(" {}", units));
 }
 
 std::string shown_label(const Coordinate& coordinate, std::size_t index) {
@@ -71,17 +71,17 @@ std::string status_words(int bits) { return bits == 0 ? "only the goal" : in_wor
 std::string label_phrase(const Coordinate& coordinate, std::size_t index) {
   const AxisInfo* axis = axis_named(coordinate.name);
   if (coordinate.numbers && (*coordinate.numbers)[index] == infinity)
-    return fmt::format("{}: no limit", in_words(coordinate.name));
+    return formatted("{}: no limit", in_words(coordinate.name));
   const std::string label = shown_label(coordinate, index);
-  if (axis == nullptr) return fmt::format("{} = {}", coordinate.name, label);
-  return fmt::format(fmt::runtime(axis->phrase), label);
+  if (axis == nullptr) return formatted("{} = {}", coordinate.name, label);
+  return formatted(fmt::runtime(axis->phrase), label);
 }
 
 std::string held_phrase(const Coordinate& coordinate, std::size_t index, const Study& study) {
   const auto& traffic = study.economics.traffic;
   if (coordinate.name != "inference_tokens" || coordinate.dimension != Coordinate::scalar || !traffic)
     return label_phrase(coordinate, index);
-  return fmt::format(fmt::runtime(axis_named(coordinate.name)->phrase), short_count(traffic->tokens));
+  return formatted(fmt::runtime(axis_named(coordinate.name)->phrase), short_count(traffic->tokens));
 }
 
 bool goes_unsaid(const Coordinate& coordinate, const Cube& cube) {

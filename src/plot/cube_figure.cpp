@@ -119,8 +119,8 @@ class CubePlotter {
     std::array<Map::Plane, 2> band;
     if (const auto shares = frame_.quantiles()) {
       band = {shown(*view_.quantiles), shown(*view_.quantiles, true)};
-      chart_.title += fmt::format(", with its {}% to {}% range", format_number(100 * shares->low),
-                                  format_number(100 * shares->high));
+      chart_.title += formatted(", with its {}% to {}% range", format_number(100 * shares->low),
+                                format_number(100 * shares->high));
     }
 
     const Coordinate* key = view_.other != View::none ? &shown_along(schema_, view_.other) : nullptr;

@@ -39,24 +39,24 @@ Strokes strokes_of(const Series& series, const Chart& chart) {
     const bool joined = joinable(i) && (joinable(i - 1) || joinable(i + 1));
     const char* end = joined && !joinable(i + 1) ? "\n\n" : "\n";
     const std::string shade =
-        std::isnan(point.shade) ? "" : fmt::format(" {}", chart.colour->position(point.shade));
+        std::isnan(point.shade) ? "" : formatted(" {}", chart.colour->position(point.shade));
     (joined ? strokes.joined : strokes.alone) +=
-        fmt::format("{} {}{}{}", x, chart.y.position(point.y), shade, end);
+        formatted("{} {}{}{}", x, chart.y.position(point.y), shade, end);
     if (std::isnan(point.band.low)) continue;
-    (joined ? strokes.bands : strokes.bars) += fmt::format("{} {} {}{}", x, chart.y.position(point.band.low),
-                                                           chart.y.position(point.band.high), end);
+    (joined ? strokes.bands : strokes.bars) +=
+        formatted("{} {} {}{}", x, chart.y.position(point.band.low), chart.y.position(point.band.high), end);
   }
   return strokes;
 }
 
 void draw_in_text(const Series& series, const Strokes& strokes, std::size_t number, Script& script) {
   if (series.style == Series::Style::halo) return;
-  const std::string colour = fmt::format("lt {}", number + 1);
+  const std::string colour = formatted("lt {}", number + 1);
   for (const char* edge : {"2", "3"})
-    script.add(strokes.bands + strokes.bars, fmt::format("using 1:{} with dots {}", edge, colour));
+    script.add(strokes.bands + strokes.bars, formatted("using 1:{} with dots {}", edge, colour));
   script.add(strokes.joined, "with lines " + colour, series.title);
   script.add(strokes.alone,
-             fmt::format("with points pt '{}' {}", series.style >= Series::Style::optima ? 'O' : 'o', colour),
+             formatted("with points pt '{}' {}", series.style >= Series::Style::optima ? 'O' : 'o', colour),
              strokes.joined.empty() ? series.title : "");
 }
 
@@ -75,15 +75,15 @@ void draw_in_colour(const Series& series, const Strokes& strokes, std::size_t nu
   const Look& look = looks[static_cast<std::size_t>(series.style)];
   const bool shaded = !series.points.empty() && !std::isnan(series.points.front().shade);
   const std::string colour =
-      shaded ? "lc palette z"
-             : fmt::format("lc rgb '{}'",
-                           look.colour != nullptr ? look.colour : colours[number % colours.size()]);
+      shaded
+          ? "lc palette z"
+          : formatted("lc rgb '{}'", look.colour != nullptr ? look.colour : colours[number % colours.size()]);
   const char* columns = shaded ? "using 1:2:3 " : "";
   script.add(strokes.bands, "using 1:2:3 with filledcurves fs transparent solid 0.2 noborder " + colour);
   script.add(strokes.bars, "using 1:2:(0):($3-$2) with vectors nohead lw 2 " + colour);
   const std::string title = series.style == Series::Style::halo ? "" : series.title;
-  script.add(strokes.joined, fmt::format("{}with lines {} {}", columns, look.line, colour), title);
-  script.add(strokes.alone, fmt::format("{}with points {} {}", columns, look.point, colour),
+  script.add(strokes.joined, formatted("{}with lines {} {}", columns, look.line, colour), title);
+  script.add(strokes.alone, formatted("{}with points {} {}", columns, look.point, colour),
              strokes.joined.empty() ? title : "");
 }
 
@@ -93,11 +93,11 @@ void draw_doubts(const Chart& chart, Script& script) {
   for (const Interval stretch : chart.extrapolated)
     script("set object rectangle from {:e}, graph 0 to {:e}, graph 1 behind {}",
            chart.x.position(stretch.low), chart.x.position(stretch.high), fill);
-  if (!chart.extrapolated.empty()) script.add_key(fmt::format("with boxes {}", fill), "extrapolated");
+  if (!chart.extrapolated.empty()) script.add_key(formatted("with boxes {}", fill), "extrapolated");
   for (const Series& series : chart.series) {
     const auto is_drawn = [](const Series::Point& point) { return !std::isnan(point.y); };
     if (series.style == Series::Style::halo && std::ranges::any_of(series.points, is_drawn))
-      script.add_key(fmt::format("with lines lw 14 lc rgb '{}'", halo_colour), series.title);
+      script.add_key(formatted("with lines lw 14 lc rgb '{}'", halo_colour), series.title);
   }
 }
 

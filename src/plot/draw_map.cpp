@@ -30,14 +30,14 @@ class MapPainter {
   void paint_picture(Script& script) {
     std::string image;
     for (std::size_t at = 0; at < shades_.heights.size(); ++at) {
-      fmt::format_to(std::back_inserter(image), "{:.7g}", shades_.heights[at]);
+      image += formatted("{:.7g}", shades_.heights[at]);
       image += (at + 1) % xs_.count() == 0 ? '\n' : ' ';
     }
     script.put_key_below();
     script.add(strokes(0, 1, [&](int x, int y) { return is_drawn(x, y) && std::isnan(shades_.at(x, y)); }),
                "with lines lw 5 lc rgb '#D0D0D0'", "nothing is feasible");
-    script.add(image, fmt::format("matrix using ({:e}+$1*{:e}):({:e}+$2*{:e}):3 with image", xs_.at(0),
-                                  xs_.step(), ys_.at(0), ys_.step()));
+    script.add(image, formatted("matrix using ({:e}+$1*{:e}):({:e}+$2*{:e}):3 with image", xs_.at(0),
+                                xs_.step(), ys_.at(0), ys_.step()));
     const Raster capped = resampled(map_.capped, xs_, ys_);
     const Raster extrapolated = resampled(map_.extrapolated, xs_, ys_);
     const Raster unreliable = resampled(map_.unreliable, xs_, ys_);
@@ -76,17 +76,16 @@ class MapPainter {
         const bool feasible = !std::isnan(shade);
         const char letter =
             feasible ? static_cast<char>((capped.at(x, y) > 0 ? 'a' : '0') + tenth_of(shade)) : '.';
-        letters +=
-            fmt::format("{} {} \"{}\" {}\n", xs_.at(x), ys_.at(y), letter, feasible ? shade : range.low);
+        letters += formatted("{} {} \"{}\" {}\n", xs_.at(x), ys_.at(y), letter, feasible ? shade : range.low);
       }
     }
     std::string legend;
     for (std::size_t number = 0; number < map_.categories.size(); ++number)
-      legend += fmt::format("{}={}  ", number, map_.categories[number]);
+      legend += formatted("{}={}  ", number, map_.categories[number]);
     for (int tenth = 0; tenth < 10 && map_.categories.empty(); ++tenth) {
       const double middle = std::clamp(std::lerp(range.low, range.high, (tenth + 0.5) / 10),
                                        colour_.body().low, colour_.body().high);
-      legend += fmt::format("{}={}  ", tenth, colour_.text(colour_.value_at(middle), 3));
+      legend += formatted("{}={}  ", tenth, colour_.text(colour_.value_at(middle), 3));
     }
     script("unset colorbox\nset label {} at character 1, 2\nset label {} at character 1, 1", literal(legend),
            literal("a to j: as 0 to 9, where the token cap binds.  Dots: nothing is feasible."));
@@ -115,7 +114,7 @@ class MapPainter {
     for (int offset = -xs_.count() * std::abs(slope); offset < ys_.count() + xs_.count(); offset += spacing) {
       const auto inside = [&](int x) { return holds(x, offset + (slope * x)); };
       const auto end_at = [&](double x) {
-        return fmt::format("{} {}\n", xs_.at(x), ys_.at(offset + (slope * x)));
+        return formatted("{} {}\n", xs_.at(x), ys_.at(offset + (slope * x)));
       };
       for (int x = 0; x < xs_.count(); ++x) {
         if (inside(x) && !inside(x - 1)) lines += end_at(x - 0.5);
@@ -134,7 +133,7 @@ class MapPainter {
     std::string dots;
     for (int y = spacing / 2; y < ys_.count(); y += spacing) {
       for (int x = 1 + (y / spacing % 2 * spacing / 2); x < xs_.count(); x += spacing) {
-        if (region.at(x, y) > 0) dots += fmt::format("{} {}\n", xs_.at(x), ys_.at(y));
+        if (region.at(x, y) > 0) dots += formatted("{} {}\n", xs_.at(x), ys_.at(y));
       }
     }
     return dots;
@@ -151,7 +150,7 @@ class MapPainter {
   static std::string lines_of(const std::vector<Path>& paths) {
     std::string lines;
     for (const Path& path : paths) {
-      for (const Spot spot : path) lines += fmt::format("{:.9g} {:.9g}\n", spot.x, spot.y);
+      for (const Spot spot : path) lines += formatted("{:.9g} {:.9g}\n", spot.x, spot.y);
       lines += '\n';
     }
     return lines;
@@ -203,7 +202,7 @@ void draw_map(const Chart& chart, const Canvas& canvas, Script& script) {
   if (canvas.text) {
     // A border would cover the outer cells, and text cannot be set upright.
     script("set bmargin 7\nunset border\nunset ylabel\nset xlabel {}",
-           literal(fmt::format("across: {}    up: {}", chart.x.title(), chart.y.title())));
+           literal(formatted("across: {}    up: {}", chart.x.title(), chart.y.title())));
     painter.paint_text(script);
   } else {
     script("set rmargin at screen {}", chart.map->categories.empty() ? 0.84 : 0.78);

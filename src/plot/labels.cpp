@@ -32,7 +32,7 @@ void Labels::add_marks(const Chart& chart) {
     return Spot{chart.x.position(mark.x), chart.y.position(mark.y)};
   };
   for (const Mark& mark : chart.marks) {
-    dots_ += fmt::format("{} {}\n", spot_of(mark).x, spot_of(mark).y);
+    dots_ += formatted("{} {}\n", spot_of(mark).x, spot_of(mark).y);
     boxes_.push_back(box_at(spot_of(mark), ""));
   }
   constexpr std::array<Spot, 8> sides{{{-1, 1}, {1, -1}, {1, 1}, {-1, -1}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}}};
@@ -50,8 +50,8 @@ void Labels::add_marks(const Chart& chart) {
     }
     boxes_.push_back(box);
     const auto in_chart = [&](Spot share) {
-      return fmt::format("{} {}\n", std::lerp(xs_.low, xs_.high, share.x),
-                         std::lerp(ys_.low, ys_.high, share.y));
+      return formatted("{} {}\n", std::lerp(xs_.low, xs_.high, share.x),
+                       std::lerp(ys_.low, ys_.high, share.y));
     };
     leaders_ += in_chart(dot.centre) + in_chart(box.centre) + "\n";
   }
@@ -73,10 +73,10 @@ void Labels::draw(Script& script) const {
     if (box.text.empty()) continue;
     // A label hangs from its first line.
     const auto more_lines = static_cast<double>(std::ranges::count(box.text, '\n'));
-    script("set label {} at graph {:f},{:f} center offset 0,{} front {}", literal(box.text), box.centre.x,
-           box.centre.y, 0.4 * more_lines,
-           canvas_.text ? ""
-                        : fmt::format("boxed font '{}'", canvas_.font(box.is_mark ? 0.9 : 0.8, box.is_mark)));
+    script(
+        "set label {} at graph {:f},{:f} center offset 0,{} front {}", literal(box.text), box.centre.x,
+        box.centre.y, 0.4 * more_lines,
+        canvas_.text ? "" : formatted("boxed font '{}'", canvas_.font(box.is_mark ? 0.9 : 0.8, box.is_mark)));
   }
   if (!canvas_.text) {
     script.add(leaders_, "with lines lw 2 lc rgb '#D55E00'");

@@ -28,7 +28,7 @@ class Scratch {
   }
   [[nodiscard]] int descriptor() const { return fileno(file_.get()); }
   [[nodiscard]] std::string text() const {
-    return read_text(fmt::format("/proc/self/fd/{}", descriptor()), std::uintmax_t{1} << 30);
+    return read_text(formatted("/proc/self/fd/{}", descriptor()), std::uintmax_t{1} << 30);
   }
 
  private:
@@ -49,15 +49,14 @@ std::string run_gnuplot(const std::string& script) {
   const int error = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0)
-    throw std::runtime_error(
-        fmt::format("cannot run gnuplot ({}); install it, as in 'apt install gnuplot-nox'",
-                    std::generic_category().message(error)));
+    throw std::runtime_error(formatted("cannot run gnuplot ({}); install it, as in 'apt install gnuplot-nox'",
+                                       std::generic_category().message(error)));
 
   int status = 0;
   if (waitpid(child, &status, 0) < 0 || status != 0) {
     const std::string complaints = streams[2].text();
-    throw std::runtime_error(fmt::format("gnuplot failed ({}); version 5.2.6 or later with cairo is needed",
-                                         split(trim(complaints), '\n').back()));
+    throw std::runtime_error(formatted("gnuplot failed ({}); version 5.2.6 or later with cairo is needed",
+                                       split(trim(complaints), '\n').back()));
   }
   return streams[1].text();
 }
@@ -84,12 +83,12 @@ std::string without_padding(const std::string& text) {
 /// Pictures have the shape of a slide.
 std::string terminal_for(const std::string& extension, const Canvas& canvas) {
   if (canvas.text)
-    return fmt::format("dumb nofeed size {},{} {}", canvas.columns, canvas.rows,
-                       canvas.colour ? "ansi256" : "mono");
-  const std::string font = fmt::format("font 'sans,{}'", canvas.points);
-  if (extension == ".svg") return fmt::format("svg size 1280,720 dynamic {} background 'white'", font);
-  if (extension == ".pdf") return fmt::format("pdfcairo size 12.8,7.2 {} fontscale 0.7 linewidth 1.4", font);
-  return fmt::format("pngcairo size 1920,1080 {} fontscale 1.5 linewidth 1.5 pointscale 1.9", font);
+    return formatted("dumb nofeed size {},{} {}", canvas.columns, canvas.rows,
+                     canvas.colour ? "ansi256" : "mono");
+  const std::string font = formatted("font 'sans,{}'", canvas.points);
+  if (extension == ".svg") return formatted("svg size 1280,720 dynamic {} background 'white'", font);
+  if (extension == ".pdf") return formatted("pdfcairo size 12.8,7.2 {} fontscale 0.7 linewidth 1.4", font);
+  return formatted("pngcairo size 1920,1080 {} fontscale 1.5 linewidth 1.5 pointscale 1.9", font);
 }
 
 /// The two share one colour bar.

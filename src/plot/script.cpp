@@ -14,7 +14,7 @@ std::string literal(std::string_view text) {
     plain = (plain && std::isdigit(letter) != 0) || std::isalpha(letter) != 0 || letter > 127 ||
             std::string_view(" _=.,:()/+-%").find(static_cast<char>(letter)) != std::string_view::npos;
     quoted += plain ? std::string(1, static_cast<char>(letter))
-                    : fmt::format("\\{:03o}", letter < ' ' && letter != '\n' ? ' ' : letter);
+                    : formatted("\\{:03o}", letter < ' ' && letter != '\n' ? ' ' : letter);
   }
   return quoted + '"';
 }
@@ -22,12 +22,12 @@ std::string literal(std::string_view text) {
 void Script::add(const std::string& data, const std::string& how, const std::string& title) {
   if (data.empty()) return;
   (*this)("$part{} << END\n{}END", parts_.size(), data);
-  parts_.push_back(fmt::format("$part{} {} {}", parts_.size(), how,
-                               title.empty() ? "notitle" : "title " + literal(title)));
+  parts_.push_back(
+      formatted("$part{} {} {}", parts_.size(), how, title.empty() ? "notitle" : "title " + literal(title)));
 }
 
 void Script::add_key(const std::string& how, const std::string& title) {
-  parts_.push_back(fmt::format("keyentry {} title {}", how, literal(title)));
+  parts_.push_back(formatted("keyentry {} title {}", how, literal(title)));
 }
 
 void Script::plot() {
@@ -39,7 +39,7 @@ void Script::plot() {
 void Script::set_axis(const char* name, const Scale& scale, Interval range, int most_ticks) {
   std::vector<std::string> ticks;
   for (const Scale::Tick& tick : scale.ticks(most_ticks))
-    ticks.push_back(fmt::format("{} {:.12e}", literal(tick.text), tick.position));
+    ticks.push_back(formatted("{} {:.12e}", literal(tick.text), tick.position));
   (*this)("set {}range [{:.12e}:{:.12e}]", name, range.low, range.high);
   (*this)("set {}tics ({})", name, join(ticks));
   (*this)("set {}label {}", name, literal(scale.title()));
@@ -62,12 +62,12 @@ void Script::set_colours(const Scale& scale, const std::vector<std::string>& cat
   for (std::size_t kind = 0; kind < categories.size(); ++kind) {
     const char* colour =
         viridis[(1 + (kind * std::max<std::size_t>(1, viridis.size() / categories.size()))) % viridis.size()];
-    stops.push_back(fmt::format("{0} '{2}', {1} '{2}'", kind, kind + 1, colour));
+    stops.push_back(formatted("{0} '{2}', {1} '{2}'", kind, kind + 1, colour));
     const std::vector<std::string_view> lines = split(categories[kind], ',');
-    ticks.push_back(fmt::format("{} {}", literal(join({lines.begin(), lines.end()}, ",\n")), kind));
+    ticks.push_back(formatted("{} {}", literal(join({lines.begin(), lines.end()}, ",\n")), kind));
   }
   for (std::size_t stop = 0; categories.empty() && stop < viridis.size(); ++stop)
-    stops.push_back(fmt::format("{} '{}'", stop, viridis[stop]));
+    stops.push_back(formatted("{} '{}'", stop, viridis[stop]));
   (*this)("set palette defined ({})\nset cblabel offset 1.5", join(stops));
   if (categories.empty()) {
     set_axis("cb", scale, scale.range(), 8);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <fmt/format.h>
-
+#include "base/formatted.hpp"
 #include "plot/chart.hpp"
 
 namespace isoflop::plot {
@@ -15,7 +14,7 @@ struct Canvas {
   double points = 14;  ///< The size of its usual type.
 
   [[nodiscard]] std::string font(double scale, bool bold = false) const {
-    return fmt::format("{},{:.3g}", bold ? "sans Bold" : "", scale * points);
+    return formatted("{},{:.3g}", bold ? "sans Bold" : "", scale * points);
   }
 };
 
@@ -24,7 +23,7 @@ class Script {
  public:
   template <class... Args>
   void operator()(fmt::format_string<Args...> line, Args&&... args) {
-    fmt::format_to(std::back_inserter(text_), line, std::forward<Args>(args)...);
+    text_ += formatted(line, std::forward<Args>(args)...);
     text_ += '\n';
   }
 

@@ -16,7 +16,7 @@ void append_table(const std::vector<Cells>& rows, std::string_view indent, std::
   }
   for (const Cells& row : rows) {
     std::string line(indent);
-    for (std::size_t i = 0; i < row.size(); ++i) line += fmt::format("{:{}}  ", row[i], widths[i]);
+    for (std::size_t i = 0; i < row.size(); ++i) line += formatted("{:{}}  ", row[i], widths[i]);
     text.append(line, 0, line.find_last_not_of(' ') + 1) += '\n';
   }
 }
@@ -58,8 +58,7 @@ std::string markdown_table(const std::vector<Cells>& rows) {
   const std::size_t width = std::ranges::max(rows, {}, &Cells::size).size();
   std::string text;
   for (const Cells& row : rows) {
-    for (std::size_t i = 0; i < width; ++i)
-      text += fmt::format("| {} ", i < row.size() ? escaped(row[i]) : "");
+    for (std::size_t i = 0; i < width; ++i) text += formatted("| {} ", i < row.size() ? escaped(row[i]) : "");
     text += "|\n";
     for (std::size_t i = 0; &row == rows.data() && i <= width; ++i) text += i < width ? "|---" : "|\n";
   }
@@ -88,12 +87,12 @@ std::string Document::markdown() const {
     if (kind == Kind::table) {
       text += markdown_table(rows);
     } else if (kind == Kind::facts) {
-      for (const Cells& row : rows) text += fmt::format("- **{}:** {}\n", escaped(row[0]), escaped(row[1]));
+      for (const Cells& row : rows) text += formatted("- **{}:** {}\n", escaped(row[0]), escaped(row[1]));
     } else {
       constexpr std::array leads{"", "## ", "### ", "- "};
-      text += fmt::format("{}{}\n",
-                          leads[static_cast<std::size_t>(kind) - static_cast<std::size_t>(Kind::paragraph)],
-                          escaped(rows[0][0]));
+      text += formatted("{}{}\n",
+                        leads[static_cast<std::size_t>(kind) - static_cast<std::size_t>(Kind::paragraph)],
+                        escaped(rows[0][0]));
     }
   }
   return text;

@@ -36,13 +36,13 @@ FitReport::FitReport(const std::string& method, const Runs& runs, const FitOptio
   std::vector<std::string> columns;
   columns.reserve(runs.columns.size());
   for (const auto& [role, heading] : runs.columns)
-    columns.push_back(fmt::format("{} from {}", role, in_quotes(heading)));
-  heading_ = fmt::format("The {} fit to {} rows of {}{}, with {}.", method,
-                         format_grouped(static_cast<double>(runs.rows.size())), runs.input,
-                         groups < runs.rows.size()
-                             ? fmt::format(" (checkpoints of {} runs, which are resampled whole)", groups)
-                             : "",
-                         join(columns));
+    columns.push_back(formatted("{} from {}", role, in_quotes(heading)));
+  heading_ = formatted("The {} fit to {} rows of {}{}, with {}.", method,
+                       format_grouped(static_cast<double>(runs.rows.size())), runs.input,
+                       groups < runs.rows.size()
+                           ? formatted(" (checkpoints of {} runs, which are resampled whole)", groups)
+                           : "",
+                       join(columns));
 }
 
 void FitReport::add(const std::vector<Estimate>& estimates, const std::vector<std::string>& notes) {
@@ -81,21 +81,21 @@ void FitReport::add(const LawFit& fit) {
   for (const ConstantKey& key : keys_of(fit.law)) {
     const std::string name(key.name);
     if (!values_.contains(name))
-      held.push_back(fmt::format("{}={}", name, format_number(key.of(fit.law.constants), 8)));
+      held.push_back(formatted("{}={}", name, format_number(key.of(fit.law.constants), 8)));
     json_["constants"][name] = values_[name] = key.of(fit.law.constants);
   }
   json_["family"] = fit_kind_names[static_cast<std::size_t>(fit.family)];
-  heading_ += fmt::format(" The family is {}: L = {}", fit_kind_names[static_cast<std::size_t>(fit.family)],
-                          equation_of(fit.law));
+  heading_ += formatted(" The family is {}: L = {}", fit_kind_names[static_cast<std::size_t>(fit.family)],
+                        equation_of(fit.law));
   json_["objective"] = fit.objective;
   json_["draws"] = fit.law.draws.size();
   const char* kind = fit.raw_residuals ? "raw" : "log";
-  add_finding(fmt::format("Objective {} ({}), with {} resamples.{}", format_number(fit.objective, 9),
-                          fit.delta < infinity ? fmt::format("summed Huber loss of {} residuals, delta {}",
-                                                             kind, format_number(fit.delta))
-                                               : fmt::format("half the sum of squared {} residuals", kind),
-                          format_grouped(static_cast<double>(fit.law.draws.size())),
-                          held.empty() ? "" : " Held: " + join(held) + "."));
+  add_finding(formatted("Objective {} ({}), with {} resamples.{}", format_number(fit.objective, 9),
+                        fit.delta < infinity ? formatted("summed Huber loss of {} residuals, delta {}", kind,
+                                                         format_number(fit.delta))
+                                             : formatted("half the sum of squared {} residuals", kind),
+                        format_grouped(static_cast<double>(fit.law.draws.size())),
+                        held.empty() ? "" : " Held: " + join(held) + "."));
   add_diagnostics(fit);
 }
 
@@ -106,10 +106,10 @@ void FitReport::add_diagnostics(const LawFit& fit) {
                          {"mean_error", held->mean_error},
                          {"worst_error", held->worst_error}};
     add_finding(
-        fmt::format("Held out, the largest runs ({} rows, reaching {} FLOP or more) are predicted with "
-                    "errors of {} on average and {} at worst.",
-                    held->rows, format_number(held->least_compute, 2), signed_percent(held->mean_error),
-                    signed_percent(held->worst_error)));
+        formatted("Held out, the largest runs ({} rows, reaching {} FLOP or more) are predicted with "
+                  "errors of {} on average and {} at worst.",
+                  held->rows, format_number(held->least_compute, 2), signed_percent(held->mean_error),
+                  signed_percent(held->worst_error)));
   } else {
     add_finding("There are too few runs to test the law on its largest ones by holding them out.");
   }
@@ -127,7 +127,7 @@ void FitReport::add_diagnostics(const LawFit& fit) {
   const double best = estimate_named(fit.estimates, "best_params").value;
   const double move = (fit.best_params_without_worst / best) - 1;
   if (std::isnan(move)) return;
-  add_finding(fmt::format(
+  add_finding(formatted(
       "Without the worst rows, listed below, the best size at {} FLOP moves from {} to {} ({}).{}",
       format_number(compute_), format_count(best), format_count(fit.best_params_without_worst),
       signed_percent(move),
@@ -147,9 +147,9 @@ void FitReport::add(const AllocationFit& fit, bool list_optima) {
 }
 
 void FitReport::add(const PowerFit& fit, const std::string& against, double at) {
-  add_finding(fmt::format(
-      "The curve is loss = floor + coefficient / {}^exponent{}.", against,
-      at > 0 ? fmt::format(", and its loss is given at {} = {}", against, format_number(at)) : ""));
+  add_finding(
+      formatted("The curve is loss = floor + coefficient / {}^exponent{}.", against,
+                at > 0 ? formatted(", and its loss is given at {} = {}", against, format_number(at)) : ""));
   add(fit.trust);
   add(fit.estimates, fit.notes);
   json_.update({{"against", against}, {"at", at}, {"objective", fit.objective}});
@@ -161,10 +161,10 @@ void FitReport::compare(const LawFit& fit) {
   for (const Estimate& estimate : fit.estimates) json_["parametric"][estimate.name] = estimate.value;
   const auto value = [&](const char* name) { return estimate_named(fit.estimates, name).value; };
   add_finding(
-      fmt::format("Parabolas are biased even on noise-free runs. The parametric fit to the same rows gives a "
-                  "size exponent of {}, and {} parameters on {} tokens at {} FLOP.",
-                  format_number(value("size_exponent")), format_count(value("best_params")),
-                  format_count(value("best_tokens")), format_number(compute_)));
+      formatted("Parabolas are biased even on noise-free runs. The parametric fit to the same rows gives a "
+                "size exponent of {}, and {} parameters on {} tokens at {} FLOP.",
+                format_number(value("size_exponent")), format_count(value("best_params")),
+                format_count(value("best_tokens")), format_number(compute_)));
 }
 
 Json FitReport::json() const {

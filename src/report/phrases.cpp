@@ -18,7 +18,7 @@ std::string short_amount(double value) {
 
 std::string cost_text(double flop, std::optional<double> hours, std::optional<double> dollars) {
   std::string text = format_number(flop, 3) + " FLOP";
-  if (hours) text += fmt::format(", {} GPU-hours", short_amount(*hours));
+  if (hours) text += formatted(", {} GPU-hours", short_amount(*hours));
   if (dollars) text += ", " + dollars_text(*dollars);
   return text;
 }
@@ -28,7 +28,7 @@ std::string cost_text(double flop, std::optional<double> hours, std::optional<do
 std::string short_count(double value) { return format_count(value, 3); }
 
 std::string dollars_text(double dollars) {
-  return "$" + (dollars >= 0.01 && dollars < 100 ? fmt::format("{:.2f}", round_to_digits(dollars, 3))
+  return "$" + (dollars >= 0.01 && dollars < 100 ? formatted("{:.2f}", round_to_digits(dollars, 3))
                                                  : short_amount(dollars));
 }
 
@@ -38,13 +38,13 @@ std::string amount_text(double flop, const Economics& economics) {
 }
 
 std::string share_text(double flop, const Solution& of, const Economics& economics) {
-  return fmt::format("{} ({}%)", amount_text(flop, economics),
-                     format_number(100 * flop / of.total_compute(), 2));
+  return formatted("{} ({}%)", amount_text(flop, economics),
+                   format_number(100 * flop / of.total_compute(), 2));
 }
 
 std::string training_text(const Bill& bill) {
   return cost_text(bill.training_compute, bill.training_gpu_hours, bill.training_dollars) +
-         (bill.training_days ? fmt::format(", {} days", format_number(*bill.training_days, 3)) : "");
+         (bill.training_days ? formatted(", {} days", format_number(*bill.training_days, 3)) : "");
 }
 
 std::string serving_text(const Bill& bill) {
@@ -61,38 +61,37 @@ std::string total_text(const Bill& bill) {
 std::string memory_text(double bytes, int digits) {
   constexpr std::string_view prefixes = "kMGTP";
   const auto power = static_cast<std::size_t>(std::clamp(std::log10(bytes) / 3, 1.0, 5.0));
-  return fmt::format("{}{}B", format_number(bytes / std::pow(1000, power), digits), prefixes[power - 1]);
+  return formatted("{}{}B", format_number(bytes / std::pow(1000, power), digits), prefixes[power - 1]);
 }
 
 std::string format_loss(double loss) {
-  return loss < 1e3 && loss > 1e-2 ? fmt::format("{:.4f}", loss) : format_number(loss, 5);
+  return loss < 1e3 && loss > 1e-2 ? formatted("{:.4f}", loss) : format_number(loss, 5);
 }
 
 std::string format_percent(double share) { return format_number(100 * share, 3) + "%"; }
 
 std::string model_text(const Solution& solution, const Law& law) {
-  return fmt::format("{} parameters on {} tokens{}", short_count(solution.params),
-                     short_count(solution.tokens),
-                     solution.choices.empty() ? "" : fmt::format(" ({})", choices_text(solution, law)));
+  return formatted("{} parameters on {} tokens{}", short_count(solution.params), short_count(solution.tokens),
+                   solution.choices.empty() ? "" : formatted(" ({})", choices_text(solution, law)));
 }
 
 std::string match_phrase(const Model& model) {
-  return fmt::format("as good as {} on {} tokens", short_count(model.params),
-                     std::isnan(model.tokens) ? "its compute-optimal" : short_count(model.tokens));
+  return formatted("as good as {} on {} tokens", short_count(model.params),
+                   std::isnan(model.tokens) ? "its compute-optimal" : short_count(model.tokens));
 }
 
 std::string tokens_text(const Solution& solution) {
   const std::string epochs = format_number(solution.epochs, 3);
-  return fmt::format(
-      "{} ({} per parameter{})", short_count(solution.tokens), format_number(solution.tokens_per_param, 3),
-      solution.epochs > 0 ? fmt::format(", {} epoch{}", epochs, epochs == "1" ? "" : "s") : "");
+  return formatted("{} ({} per parameter{})", short_count(solution.tokens),
+                   format_number(solution.tokens_per_param, 3),
+                   solution.epochs > 0 ? formatted(", {} epoch{}", epochs, epochs == "1" ? "" : "s") : "");
 }
 
 std::string choices_text(const Solution& solution, const Law& law) {
   std::vector<std::string> parts;
   parts.reserve(solution.choices.size());
   for (const double value : solution.choices)
-    parts.push_back(fmt::format("{}={}", choices_of(law)[parts.size()].name, format_number(value, 6)));
+    parts.push_back(formatted("{}={}", choices_of(law)[parts.size()].name, format_number(value, 6)));
   return join(parts);
 }
 
@@ -111,16 +110,16 @@ std::string opinions_text(const Plan& plan, const Law& law) {
   for (const auto& [name, other] : plan.opinions) {
     if (!other.feasible()) continue;
     const double spent = other.total_compute() / plan.best.total_compute();
-    parts.push_back(fmt::format(
+    parts.push_back(formatted(
         "{} advises {} parameters for {} epochs{}", name, format_count(other.params, 3),
         format_number(other.epochs, 3),
-        spent < 0.95 ? fmt::format(", and spends only {} of the compute", format_percent(spent)) : ""));
+        spent < 0.95 ? formatted(", and spends only {} of the compute", format_percent(spent)) : ""));
   }
-  return fmt::format("Second opinion: {} was not fitted on repeated data. Of the laws that were, {}. {}",
-                     law.name, join(parts, "; "),
-                     opinions_differ(plan) ? "These differ by over a factor of two, so do not rely on this "
-                                             "plan until you have runs of your own that repeat data."
-                                           : "All three agree to within a factor of two.");
+  return formatted("Second opinion: {} was not fitted on repeated data. Of the laws that were, {}. {}",
+                   law.name, join(parts, "; "),
+                   opinions_differ(plan) ? "These differ by over a factor of two, so do not rely on this "
+                                           "plan until you have runs of your own that repeat data."
+                                         : "All three agree to within a factor of two.");
 }
 
 std::vector<std::string> assumptions_of(const Study& study) {
@@ -129,8 +128,8 @@ std::vector<std::string> assumptions_of(const Study& study) {
   if (study.unique_tokens.front() < infinity) {
     parts.push_back(format_count(study.unique_tokens.front()) + " unique tokens");
     if (study.max_epochs.front() < infinity)
-      parts.push_back(fmt::format("at most {} epoch{}", format_number(study.max_epochs.front()),
-                                  study.max_epochs.front() == 1 ? "" : "s"));
+      parts.push_back(formatted("at most {} epoch{}", format_number(study.max_epochs.front()),
+                                study.max_epochs.front() == 1 ? "" : "s"));
     if (study.repeat_decay) parts.push_back("repeat decay " + format_number(study.repeat_decay->front()));
   }
   if (study.inference_tokens.front() > 0)
@@ -139,13 +138,13 @@ std::vector<std::string> assumptions_of(const Study& study) {
         " tokens served");
   if (study.context.front() > 0) parts.push_back("context " + format_grouped(study.context.front()));
   if (const double bytes = study.max_memory.front(); bytes < infinity)
-    parts.push_back(fmt::format("weights within {} ({} parameters)", memory_text(bytes),
-                                format_count(bytes / study.bytes_per_param)));
+    parts.push_back(formatted("weights within {} ({} parameters)", memory_text(bytes),
+                              format_count(bytes / study.bytes_per_param)));
   if (const auto given = study.settings.find("constant"); given != study.settings.end())
     parts.push_back(on_one_line(trim(given->second)));
   if (const auto& hardware = economics.hardware) {
-    parts.push_back(fmt::format("{} ({} TFLOP/s) at {} MFU", hardware->name,
-                                format_number(hardware->peak / 1e12), format_percent(hardware->mfu)));
+    parts.push_back(formatted("{} ({} TFLOP/s) at {} MFU", hardware->name,
+                              format_number(hardware->peak / 1e12), format_percent(hardware->mfu)));
   }
   return parts;
 }
@@ -163,14 +162,14 @@ void write_uncertainty(Document& out, const Uncertainty& uncertainty, const Econ
   const auto rough = [](double value) { return format_number(value, 2); };
   const std::string feasible =
       uncertainty.feasible_share < 1
-          ? fmt::format(", {} of which are feasible", format_percent(uncertainty.feasible_share))
+          ? formatted(", {} of which are feasible", format_percent(uncertainty.feasible_share))
           : "";
   const std::string draws = format_grouped(static_cast<double>(uncertainty.draws));
   if (uncertainty.feasible_share == 0) {
-    out.notes({fmt::format("None of the law's {} bootstrap draws is feasible.", draws)});
+    out.notes({formatted("None of the law's {} bootstrap draws is feasible.", draws)});
     return;
   }
-  out.notes({fmt::format("Over the law's {} bootstrap draws{}:", draws, feasible)});
+  out.notes({formatted("Over the law's {} bootstrap draws{}:", draws, feasible)});
   std::vector<Cells> rows{quantile_row("quantile", uncertainty.quantiles, format_percent)};
   if (!first.empty()) rows.push_back(first);
   rows.push_back(quantile_row("best size", uncertainty.params, short_count));

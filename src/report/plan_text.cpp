@@ -24,27 +24,26 @@ std::string heading(const Study& study) {
   } else if (!is_budget(study)) {
     goal = "Cheapest model with loss " + format_number(study.goal.front(), 7);
   } else if (!study.label) {
-    goal = fmt::format("Best model for {} FLOP{}", format_number(study.goal.front(), 3),
-                       study.training_only ? " of training" : "");
+    goal = formatted("Best model for {} FLOP{}", format_number(study.goal.front(), 3),
+                     study.training_only ? " of training" : "");
   } else {
     const double gpus = study.economics.hardware.value_or(Hardware{}).gpus.value_or(1);
     const double amount = study.label->values.front();
-    const std::string held =
-        study.label->name == "dollars"
-            ? dollars_text(amount)
-            : fmt::format("{} GPU{} for {} {}", format_grouped(gpus), gpus == 1 ? "" : "s",
-                          format_number(amount), study.label->name);
-    goal = fmt::format("Best model for {} ({} FLOP{})", held, format_number(study.goal.front(), 3),
-                       study.training_only ? " of training" : "");
+    const std::string held = study.label->name == "dollars"
+                                 ? dollars_text(amount)
+                                 : formatted("{} GPU{} for {} {}", format_grouped(gpus), gpus == 1 ? "" : "s",
+                                             format_number(amount), study.label->name);
+    goal = formatted("Best model for {} ({} FLOP{})", held, format_number(study.goal.front(), 3),
+                     study.training_only ? " of training" : "");
   }
   std::vector<std::string> parts = assumptions_of(study);
   parts.insert(parts.begin(), goal);
-  return join(parts) + (study.laws.size() == 1 ? fmt::format(" (law: {})", study.laws.front().name) : "");
+  return join(parts) + (study.laws.size() == 1 ? formatted(" (law: {})", study.laws.front().name) : "");
 }
 
 std::string band_text(const Solution& best) {
   if (best.params_low == best.params_high) return "only " + short_count(best.params);
-  return fmt::format("{} to {}", short_count(best.params_low), short_count(best.params_high));
+  return formatted("{} to {}", short_count(best.params_low), short_count(best.params_high));
 }
 
 void write_one(Document& out, const Plan& plan, const Study& study) {
@@ -59,7 +58,7 @@ void write_one(Document& out, const Plan& plan, const Study& study) {
                           {"loss", format_loss(best.loss)},
                           {"training", training_text(bill)}};
   if (!std::isnan(best.total_params))
-    rows[0][1] += fmt::format(" active, {} in all", short_count(best.total_params));
+    rows[0][1] += formatted(" active, {} in all", short_count(best.total_params));
   if (!best.choices.empty())
     rows.insert(rows.begin() + 1, {"choices", choices_text(best, study.laws.front())});
   if (best.serving_compute > 0) {
@@ -68,12 +67,12 @@ void write_one(Document& out, const Plan& plan, const Study& study) {
   }
   if (plan.unspent_compute > 0)
     rows.push_back(
-        {"unspent", fmt::format("{} ({} of the budget)", amount_text(plan.unspent_compute, study.economics),
-                                format_percent(plan.unspent_compute / plan.goal))});
+        {"unspent", formatted("{} ({} of the budget)", amount_text(plan.unspent_compute, study.economics),
+                              format_percent(plan.unspent_compute / plan.goal))});
   const std::string margin = is_budget(study) && study.within_is_loss
-                                 ? fmt::format("within {} of the loss", format_number(study.within))
-                                 : fmt::format("wasting under {} of the cost", format_percent(study.within));
-  rows.push_back({"nearly as good", fmt::format("{} parameters, {}", band_text(best), margin)});
+                                 ? formatted("within {} of the loss", format_number(study.within))
+                                 : formatted("wasting under {} of the cost", format_percent(study.within));
+  rows.push_back({"nearly as good", formatted("{} parameters, {}", band_text(best), margin)});
   out.facts(rows);
 }
 
@@ -99,8 +98,8 @@ std::string behind_text(const Solution& solution, const Solution& best, const St
   std::string wasted =
       "wastes " + (solution.waste > 0 ? share_text(solution.waste, solution, study.economics) : "nothing");
   if (!is_budget(study)) return wasted;
-  return fmt::format("loss {}{}, {}", solution.loss < best.loss ? "" : "+",
-                     format_number(solution.loss - best.loss, 2), wasted);
+  return formatted("loss {}{}, {}", solution.loss < best.loss ? "" : "+",
+                   format_number(solution.loss - best.loss, 2), wasted);
 }
 
 void write_choices(Document& out, const PlanReport& report) {
@@ -155,40 +154,39 @@ void write_laws(Document& out, const PlanReport& report) {
     const Law& law = study.laws[i];
     Cells& row = rows.emplace_back(compared(plan.law, plan.best, study));
     if (!plan.best.feasible()) {
-      notes.push_back(fmt::format("{}: {}", plan.law, infeasible_text(plan, study, law)));
+      notes.push_back(formatted("{}: {}", plan.law, infeasible_text(plan, study, law)));
       continue;
     }
     row.insert(row.begin() + 1, short_count(plan.best.params));
     row.insert(row.end(), {band_text(plan.best), status_text(plan.best.status)});
     if (const auto& spread = plan.uncertainty) {
-      notes.push_back(
-          fmt::format("Over the draws of {}, the best size runs from {} ({}) to {} ({}).", plan.law,
-                      short_count(spread->params.front()), format_percent(spread->quantiles.front()),
-                      short_count(spread->params.back()), format_percent(spread->quantiles.back())));
+      notes.push_back(formatted("Over the draws of {}, the best size runs from {} ({}) to {} ({}).", plan.law,
+                                short_count(spread->params.front()),
+                                format_percent(spread->quantiles.front()), short_count(spread->params.back()),
+                                format_percent(spread->quantiles.back())));
     }
     if (is_worth_mentioning(plan.best.data_cost, plan.best))
-      costs.push_back(
-          fmt::format("{} under {}", amount_text(plan.best.data_cost, study.economics), plan.law));
+      costs.push_back(formatted("{} under {}", amount_text(plan.best.data_cost, study.economics), plan.law));
     if (!plan.best.choices.empty())
-      notes.push_back(fmt::format("{} chooses {}.", plan.law, choices_text(plan.best, law)));
+      notes.push_back(formatted("{} chooses {}.", plan.law, choices_text(plan.best, law)));
     if (!law.caution.empty()) notes.push_back(law.caution);
     if (const auto caution = compute_caution(law)) notes.push_back(*caution);
     const double reach = law.fitted ? plan.best.training_compute / law.fitted->compute.high : 0;
     if (reach > near_enough_to_fitted)
-      reaches.push_back(fmt::format("{} {} times", plan.law, format_rough(reach)));
+      reaches.push_back(formatted("{} {} times", plan.law, format_rough(reach)));
   }
   for (const Rule& rule : report.rules) {
     rows.push_back({rule.name, short_count(rule.model.params), short_count(rule.model.tokens),
                     format_number(rule.model.tokens / rule.model.params, 3), ""});
   }
   out.table(rows, "  ");
-  if (!costs.empty()) notes.insert(notes.begin(), fmt::format("The limit on data costs {}.", join(costs)));
+  if (!costs.empty()) notes.insert(notes.begin(), formatted("The limit on data costs {}.", join(costs)));
   if (!report.rules.empty())
-    notes.push_back(fmt::format("The two rules of thumb spend {} FLOP on training alone, with no caps.",
-                                format_number(report.rule_compute, 3)));
+    notes.push_back(formatted("The two rules of thumb spend {} FLOP on training alone, with no caps.",
+                              format_number(report.rule_compute, 3)));
   if (!reaches.empty())
     notes.push_back(
-        fmt::format("This extrapolates past the compute that the laws were fitted on: {}.", join(reaches)));
+        formatted("This extrapolates past the compute that the laws were fitted on: {}.", join(reaches)));
   notes.emplace_back(incomparable_losses);
   out.notes(notes);
 }

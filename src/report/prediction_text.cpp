@@ -10,14 +10,14 @@ namespace {
 
 std::string verdict_text(const Prediction& prediction, const Law& law) {
   if (prediction.overhead < 1e-6) return "This is the cheapest way to train to that loss.";
-  const std::string overhead = fmt::format(
-      "The cheapest training to this loss is {} ({} FLOP); this takes {} more.",
-      model_text(prediction.cheapest, law), format_number(prediction.cheapest.training_compute, 3),
-      format_percent(prediction.overhead));
+  const std::string overhead =
+      formatted("The cheapest training to this loss is {} ({} FLOP); this takes {} more.",
+                model_text(prediction.cheapest, law), format_number(prediction.cheapest.training_compute, 3),
+                format_percent(prediction.overhead));
   if (prediction.break_even_tokens == infinity)
     return overhead + " It is also larger, so serving never pays that back.";
-  return fmt::format("{} Being smaller, it pays that back after {} served tokens.", overhead,
-                     short_count(prediction.break_even_tokens));
+  return formatted("{} Being smaller, it pays that back after {} served tokens.", overhead,
+                   short_count(prediction.break_even_tokens));
 }
 
 void write_prediction(Document& out, const Prediction& prediction, const Study& study) {
@@ -27,9 +27,9 @@ void write_prediction(Document& out, const Prediction& prediction, const Study& 
              {"training", training_text(bill_of(model, study.economics))}},
             "  ");
   if (!std::isnan(model.total_params))
-    out.notes({fmt::format("It has {} parameters in all.", short_count(model.total_params))});
-  out.notes({fmt::format("The same compute could reach {} with {}.", format_loss(prediction.best.loss),
-                         model_text(prediction.best, study.laws.front())),
+    out.notes({formatted("It has {} parameters in all.", short_count(model.total_params))});
+  out.notes({formatted("The same compute could reach {} with {}.", format_loss(prediction.best.loss),
+                       model_text(prediction.best, study.laws.front())),
              verdict_text(prediction, study.laws.front())});
   if (prediction.uncertainty)
     write_uncertainty(out, *prediction.uncertainty, study.economics,
@@ -46,14 +46,14 @@ void write_predictions(Document& out, const std::vector<Prediction>& predictions
          short_count(one.cheapest.params), format_percent(one.overhead),
          one.break_even_tokens < infinity ? short_count(one.break_even_tokens) + " tokens" : "never"});
     if (one.uncertainty)
-      rows.back()[1] += fmt::format(" ({} to {})", format_loss(one.loss_quantiles.front()),
-                                    format_loss(one.loss_quantiles.back()));
+      rows.back()[1] += formatted(" ({} to {})", format_loss(one.loss_quantiles.front()),
+                                  format_loss(one.loss_quantiles.back()));
   }
   const Solution& first = predictions.front().model;
   if (std::ranges::all_of(predictions,
                           [&](const Prediction& one) { return one.model.tokens == first.tokens; })) {
     out.table(rows, "  ");
-    out.notes({fmt::format("Training takes {} FLOP.", format_number(first.training_compute, 3)),
+    out.notes({formatted("Training takes {} FLOP.", format_number(first.training_compute, 3)),
                incomparable_losses});
     return;
   }
@@ -74,7 +74,7 @@ Document PredictionReport::document() const {
                model.tokens == predictions.back().model.tokens
                    ? model_text(model, study.laws.front())
                    : short_count(model.params) + " parameters on each law's compute-optimal tokens");
-  out.paragraph(join(parts) + (one_law ? fmt::format(" (law: {})", predictions.front().law) : ""));
+  out.paragraph(join(parts) + (one_law ? formatted(" (law: {})", predictions.front().law) : ""));
   out.gap();
   one_law ? write_prediction(out, predictions.front(), study) : write_predictions(out, predictions);
   std::vector<std::string> cautions;

@@ -23,11 +23,11 @@ std::vector<std::string> notes_of(const ShapeReport& report) {
     beyond.push_back(format_rough(recipe.times_fitted_params) + " times the parameters");
   if (recipe.times_fitted_tokens > 1)
     beyond.push_back(format_rough(recipe.times_fitted_tokens) + " times the tokens");
-  notes.push_back(fmt::format(
+  notes.push_back(formatted(
       "The learning rate and batch size are where to start tuning, by Li et al. 2025's Step Law. {}",
       beyond.empty() ? "This is no larger than the runs that it was fitted on."
-                     : fmt::format("They extrapolate: this has {} of the largest runs that it was fitted on.",
-                                   join(beyond, " and "))));
+                     : formatted("They extrapolate: this has {} of the largest runs that it was fitted on.",
+                                 join(beyond, " and "))));
   return notes;
 }
 
@@ -54,14 +54,14 @@ Json ShapeReport::json() const {
 
 void ShapeReport::write(Document& out) const {
   std::vector<Cells> rows{
-      {"parameters", fmt::format("{} ({} without embeddings)", grouped(decoder.params()),
-                                 grouped(decoder.non_embedding_params()))},
+      {"parameters", formatted("{} ({} without embeddings)", grouped(decoder.params()),
+                               grouped(decoder.non_embedding_params()))},
       {"width", std::to_string(decoder.width)},
       {"layers", std::to_string(decoder.layers)},
-      {"heads", fmt::format("{} of size {}, with {} for keys and values", decoder.heads, decoder.head_dim,
-                            decoder.kv_heads)},
+      {"heads", formatted("{} of size {}, with {} for keys and values", decoder.heads, decoder.head_dim,
+                          decoder.kv_heads)},
       {"feed-forward", std::to_string(decoder.ffn)},
-      {"vocabulary", fmt::format("{}, {}", decoder.vocab, decoder.tied ? "tied" : "untied")}};
+      {"vocabulary", formatted("{}, {}", decoder.vocab, decoder.tied ? "tied" : "untied")}};
   if (tokens) rows.push_back({"tokens", short_count(*tokens)});
   if (loss) rows.push_back({"loss", format_loss(*loss)});
   if (tokens) {

@@ -19,7 +19,7 @@ std::array<double, 2> interval_of(double best, double error) {
 
 std::string interval_text(double best, double error) {
   const auto [low, high] = interval_of(best, error);
-  return high < 1e6 * best ? fmt::format("{} to {}", short_count(low), short_count(high)) : "unknown";
+  return high < 1e6 * best ? formatted("{} to {}", short_count(low), short_count(high)) : "unknown";
 }
 
 }  // namespace
@@ -52,12 +52,12 @@ Json SuggestionReport::json() const {
 Document SuggestionReport::document() const {
   const std::vector<Run>& runs = suggestion.runs;
   Document out;
-  out.title(fmt::format("The runs that most narrow the best size at {} FLOP{}, for {}",
-                        format_number(compute, 3),
-                        options.unique_tokens < infinity
-                            ? fmt::format(" and {} unique tokens", short_count(options.unique_tokens))
-                            : "",
-                        amount_text(suggestion.spent, economics)));
+  out.title(formatted("The runs that most narrow the best size at {} FLOP{}, for {}",
+                      format_number(compute, 3),
+                      options.unique_tokens < infinity
+                          ? formatted(" and {} unique tokens", short_count(options.unique_tokens))
+                          : "",
+                      amount_text(suggestion.spent, economics)));
   out.gap();
   std::vector<Cells> rows{{"size", "tokens", "per param", "unique", "cost", "predicted loss", ""}};
   for (const Run& run : runs) {
@@ -71,13 +71,13 @@ Document SuggestionReport::document() const {
     if (!suggestion.repeats) row.erase(row.begin() + 3);
   }
   out.table(rows, "  ");
-  out.section(
-      fmt::format("The best size is {}, and its 95% interval is", short_count(suggestion.best_params)), {});
+  out.section(formatted("The best size is {}, and its 95% interval is", short_count(suggestion.best_params)),
+              {});
   out.facts({{"now", interval_text(suggestion.best_params, suggestion.error_before)},
              {"with these runs", interval_text(suggestion.best_params, suggestion.error_after)}});
   std::vector<std::string> notes = suggestion.notes;
   if (has_twins) notes.emplace_back("Runs that are alike should differ in their seeds.");
-  notes.push_back(fmt::format(
+  notes.push_back(formatted(
       "The intervals assume that the law's form holds at every scale, and that each loss scatters by {}%.",
       format_number(100 * suggestion.noise, 2)));
   out.notes(notes);

@@ -12,37 +12,36 @@ std::string shape_text(const Layout& layout) {
   const Variable& widest = layout.study().landscape ? layout.variables().back() : layout.variables().front();
   std::vector<std::string> parts;
   for (const Extent& extent : layout.extents(widest))
-    parts.push_back(fmt::format("{} {}", extent.name, extent.length));
+    parts.push_back(formatted("{} {}", extent.name, extent.length));
   return parts.empty() ? "one scenario" : join(parts, " x ");
 }
 
 std::string scenarios_text(const Layout& layout) {
   const Study& study = layout.study();
-  return fmt::format("{}, each over {}{}", format_grouped(static_cast<double>(layout.scenarios())),
-                     study.refines()
-                         ? fmt::format("every size from {} to {}", format_count(study.params.front()),
-                                       format_count(study.params.back()))
-                         : format_grouped(static_cast<double>(study.params.size())) + " sizes",
-                     study.uses_draws() ? fmt::format(", under {} draws", study.draw_count()) : "");
+  return formatted("{}, each over {}{}", format_grouped(static_cast<double>(layout.scenarios())),
+                   study.refines() ? formatted("every size from {} to {}", format_count(study.params.front()),
+                                               format_count(study.params.back()))
+                                   : format_grouped(static_cast<double>(study.params.size())) + " sizes",
+                   study.uses_draws() ? formatted(", under {} draws", study.draw_count()) : "");
 }
 
 std::string status_counts_text(const SweepSummary& summary) {
   std::vector<std::string> parts;
   parts.reserve(status_names.size());
   for (std::size_t bit = 0; bit < status_names.size(); ++bit) {
-    parts.push_back(fmt::format("{} {}", status_names[bit],
-                                format_grouped(static_cast<double>(summary.status_counts[bit]))));
+    parts.push_back(formatted("{} {}", status_names[bit],
+                              format_grouped(static_cast<double>(summary.status_counts[bit]))));
   }
   return join(parts);
 }
 
 std::string reach_text(const Law& law, double compute) {
-  if (!law.fitted) return fmt::format("{} does not say what compute it was fitted on", law.name);
+  if (!law.fitted) return formatted("{} does not say what compute it was fitted on", law.name);
   const double fitted = law.fitted->compute.high;
   if (compute <= fitted)
-    return fmt::format("within the {} FLOP that {} was fitted on", format_number(fitted, 2), law.name);
-  return fmt::format("{} FLOP is {} times past the {} that {} was fitted on", format_number(compute, 3),
-                     format_rough(compute / fitted), format_number(fitted, 2), law.name);
+    return formatted("within the {} FLOP that {} was fitted on", format_number(fitted, 2), law.name);
+  return formatted("{} FLOP is {} times past the {} that {} was fitted on", format_number(compute, 3),
+                   format_rough(compute / fitted), format_number(fitted, 2), law.name);
 }
 
 /// What the largest budget or the costliest plan takes, on the study's hardware.
@@ -55,15 +54,15 @@ std::optional<Bill> largest_bill(const Study& study, const SweepSummary& summary
 
 Document summary_document(const Layout& layout, const SweepSummary& summary, const std::string& path) {
   std::vector<Cells> rows{
-      {"wrote", fmt::format("{} ({})", path, format_bytes(static_cast<double>(summary.bytes)))},
+      {"wrote", formatted("{} ({})", path, format_bytes(static_cast<double>(summary.bytes)))},
       {"shape", shape_text(layout)},
       {"scenarios", scenarios_text(layout)},
-      {"backend", fmt::format("{} ({}){}{}", summary.backend, summary.device,
-                              summary.reason.empty() ? "" : ", as ", summary.reason)},
-      {"time", fmt::format("{}, {} scenarios/s", format_seconds(summary.seconds),
-                           format_count(static_cast<double>(summary.scenarios) / summary.seconds, 3))},
-      {"checked", fmt::format("{} samples agree with the reference",
-                              format_grouped(static_cast<double>(summary.checked)))},
+      {"backend", formatted("{} ({}){}{}", summary.backend, summary.device,
+                            summary.reason.empty() ? "" : ", as ", summary.reason)},
+      {"time", formatted("{}, {} scenarios/s", format_seconds(summary.seconds),
+                         format_count(static_cast<double>(summary.scenarios) / summary.seconds, 3))},
+      {"checked", formatted("{} samples agree with the reference",
+                            format_grouped(static_cast<double>(summary.checked)))},
       {"status", status_counts_text(summary)}};
   if (const auto bill = largest_bill(layout.study(), summary))
     rows.push_back({"up to", training_text(*bill)});
@@ -93,7 +92,7 @@ Document size_document(const Layout& layout) {
       {{"shape", shape_text(layout)},
        {"scenarios", scenarios_text(layout)},
        {"variables", join(size["variables"])},
-       {"size", fmt::format("{} ({} bytes)", format_bytes(layout.total_bytes()), size["bytes"].dump())}});
+       {"size", formatted("{} ({} bytes)", format_bytes(layout.total_bytes()), json_text(size["bytes"]))}});
   return out;
 }
 

@@ -68,8 +68,8 @@ class Checker {
         std::isnan(loss) != infeasible) {
       fail("the status and the values disagree on feasibility");
     } else if (!achieves_optimum(params, tokens, point)) {
-      fail(fmt::format("{} parameters on {} tokens is not an optimum", format_number(params, 8),
-                       format_number(tokens, 8)));
+      fail(formatted("{} parameters on {} tokens is not an optimum", format_number(params, 8),
+                     format_number(tokens, 8)));
     }
   }
 
@@ -77,8 +77,8 @@ class Checker {
     const double share = allowance.share_used(stored.value);
     const bool right = share <= 1;
     if (!right)
-      fail(fmt::format("{} is {} but should be {}", *stored.name, format_number(stored.value, 9),
-                       format_number(allowance.expected, 9)));
+      fail(formatted("{} is {} but should be {}", *stored.name, format_number(stored.value, 9),
+                     format_number(allowance.expected, 9)));
     const Field field = stored.meaning.field;
     if (field == Field::status) return;
     // Money is as accurate as the cost that it is a difference of.
@@ -93,7 +93,7 @@ class Checker {
   }
 
   void fail(const std::string& what) {
-    if (verdict_.wrong++ == 0) verdict_.first_wrong = fmt::format("at {}, {}", place_(), what);
+    if (verdict_.wrong++ == 0) verdict_.first_wrong = formatted("at {}, {}", place_(), what);
   }
 
   const std::function<std::string()>& place_;

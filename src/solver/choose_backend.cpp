@@ -29,12 +29,12 @@ const std::string& processor_name() {
   return name;
 }
 
-std::string name_of(const Gpu& gpu) { return fmt::format("GPU {}: {}", gpu.ordinal, gpu.name); }
+std::string name_of(const Gpu& gpu) { return formatted("GPU {}: {}", gpu.ordinal, gpu.name); }
 
 std::string problems_of(const std::vector<Gpu>& gpus) {
   std::vector<std::string> problems;
   problems.reserve(gpus.size());
-  for (const Gpu& gpu : gpus) problems.push_back(fmt::format("for GPU {}, {}", gpu.ordinal, gpu.problem));
+  for (const Gpu& gpu : gpus) problems.push_back(formatted("for GPU {}, {}", gpu.ordinal, gpu.problem));
   return join(problems, "; ");
 }
 

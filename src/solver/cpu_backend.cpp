@@ -92,7 +92,7 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::string name() const override { return "cpu"; }
   [[nodiscard]] std::vector<std::string> devices() const override {
     return {
-        fmt::format("{}, {}, {} thread{}", processor_name(), simd_.name, threads_, threads_ == 1 ? "" : "s")};
+        formatted("{}, {}, {} thread{}", processor_name(), simd_.name, threads_, threads_ == 1 ? "" : "s")};
   }
   // A tile stays in its core's cache until it is written, and takes a few milliseconds.
   [[nodiscard]] Appetite appetite() const override {

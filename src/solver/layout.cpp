@@ -254,7 +254,7 @@ std::string Layout::name_of(std::size_t law, const Index& index, bool landscape)
     if (number > 0 && all.count[number] == 1 && !(rows_ && number < scenario_axes)) continue;
     const double value =
         number < scenario_axes ? kernels::value_on(scenario, number) : axes_[number][index[number]];
-    parts.push_back(fmt::format("{}={}", axis_name(number), format_exact(value)));
+    parts.push_back(formatted("{}={}", axis_name(number), format_exact(value)));
   }
   return join(parts);
 }

@@ -34,7 +34,7 @@ const double* Staging::take(Column column, double usual, Limit limit, Mention na
       missing_.push_back(row);
       copy[row] = usual;
     } else if (!limit.allows(copy[row])) {
-      blame(name, [&] { limit.check(fmt::format("at index {}", first_ + row), copy[row]); });
+      blame(name, [&] { limit.check(formatted("at index {}", first_ + row), copy[row]); });
     }
   }
   return copy.data();

@@ -140,7 +140,7 @@ std::vector<DecimalMark> decimal_marks(const Sheet& sheet, std::span<const Numer
     const auto example = [&](DecimalMark wanted) {
       const std::size_t row =
           *first_row(columns[i], [&](std::string_view cell) { return shown(cell) == wanted; });
-      return fmt::format("{} on {}", in_quotes(sheet.cell(row, columns[i].column)), sheet.place(row));
+      return formatted("{} on {}", in_quotes(sheet.cell(row, columns[i].column)), sheet.place(row));
     };
     reject("{} mixes decimal marks: {} and {}; use one", in_quotes(sheet.header[columns[i].column]),
            example(DecimalMark::point), example(DecimalMark::comma));

@@ -36,12 +36,11 @@ bool sizes_stand_for_runs(bool counted_in_steps, const SourceRows& rows,
   const bool checkpoints =
       count < rows.size() && (counted_in_steps || evenly_spaced(std::move(tokens_by_size)));
   if (checkpoints || (rows.size() >= 10 * count && count < 1000)) {
-    runs.notes.push_back(fmt::format("The {} rows have only {} sizes, and are taken as {}", rows.size(),
-                                     count,
-                                     checkpoints ? say("checkpoints of one run for each size. If they are "
-                                                       "not, give <run-column>, or <run-column=none>.")
-                                                 : say("separate runs. If they are checkpoints, the "
-                                                       "intervals are too narrow: give <run-column>.")));
+    runs.notes.push_back(formatted("The {} rows have only {} sizes, and are taken as {}", rows.size(), count,
+                                   checkpoints ? say("checkpoints of one run for each size. If they are "
+                                                     "not, give <run-column>, or <run-column=none>.")
+                                               : say("separate runs. If they are checkpoints, the "
+                                                     "intervals are too narrow: give <run-column>.")));
   }
   return checkpoints;
 }
@@ -125,8 +124,8 @@ void apply_epochs(SourceRows& rows, Runs& runs) {
           runs.place(row.run));
     }
   }
-  runs.notes.push_back(fmt::format("Unique tokens are taken as tokens divided by {}{}.",
-                                   has_zero ? "1 more than " : "", heading));
+  runs.notes.push_back(formatted("Unique tokens are taken as tokens divided by {}{}.",
+                                 has_zero ? "1 more than " : "", heading));
 }
 
 }  // namespace isoflop

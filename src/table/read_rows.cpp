@@ -50,8 +50,8 @@ void read_choices(std::span<const NumericColumn> choices, std::span<const Decima
     const auto read = number_in(cell, marks[i], 1);
     row.run.choices.push_back(read.value_or(not_a_number));
     if (!std::isfinite(row.run.choices.back()))
-      (read ? lack : error) = fmt::format("{} is {}", row.source->sheet.header[choices[i].column],
-                                          cell.empty() ? "blank" : in_quotes(cell));
+      (read ? lack : error) = formatted("{} is {}", row.source->sheet.header[choices[i].column],
+                                        cell.empty() ? "blank" : in_quotes(cell));
   }
 }
 
@@ -103,13 +103,13 @@ void LeftOut::add(Runs& runs, const Source& source, std::size_t row, const std::
   runs.skipped_lines.push_back(source.sheet.number(row));
   if (++count_ <= most_named)
     named_.push_back(
-        fmt::format("{} ({})", runs.place({.line = source.sheet.number(row), .file = source.number}), why));
+        formatted("{} ({})", runs.place({.line = source.sheet.number(row), .file = source.number}), why));
 }
 
 std::string LeftOut::text() const {
   return join(named_) +
          (count_ > named_.size()
-              ? fmt::format(", and {} more that the result lists as skipped_lines", count_ - named_.size())
+              ? formatted(", and {} more that the result lists as skipped_lines", count_ - named_.size())
               : "");
 }
 
@@ -135,7 +135,7 @@ SourceRows read_rows(const Source& source, Runs& runs, LeftOut& lacking) {
         continue;
       const char* blank = role == Role::unique_tokens ? "blank; write inf if nothing was repeated" : "blank";
       (read ? lack : error) =
-          fmt::format("{} is {}", source.heading(role), cell.empty() ? blank : in_quotes(cell));
+          formatted("{} is {}", source.heading(role), cell.empty() ? blank : in_quotes(cell));
     }
     read_choices(choices, choice_marks, row, lack, error);
     if (!lack.empty()) {

@@ -24,7 +24,7 @@ class Digest {
   std::string text() {
     std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
     SHA256_Final(digest.data(), &context_);
-    return fmt::format("{:02x}", fmt::join(digest, ""));
+    return formatted("{:02x}", fmt::join(digest, ""));
   }
 
  private:
@@ -67,7 +67,7 @@ bool meets(std::span<const Condition> conditions, std::span<const std::optional<
     const std::optional<bool> holds = conditions[i].holds(cell);
     if (!holds.value_or(true)) return false;
     if (!holds)
-      doubt = fmt::format("{} is {}", trim(conditions[i].column()), cell.empty() ? "blank" : in_quotes(cell));
+      doubt = formatted("{} is {}", trim(conditions[i].column()), cell.empty() ? "blank" : in_quotes(cell));
   }
   return true;
 }
@@ -110,7 +110,7 @@ int completeness(const Source& source) {
 }
 
 void require_roles(const Source& source) {
-  const std::string found = fmt::format("among the columns {}", in_quotes(join(source.sheet.header)));
+  const std::string found = formatted("among the columns {}", in_quotes(join(source.sheet.header)));
   if (!source.columns[Role::loss]) reject("there is no loss {}; name it with <loss-column>", found);
   if (completeness(source) == 0)
     reject("there is no size, token count or compute {}; name them with <params-column> and <tokens-column>",
@@ -133,7 +133,7 @@ void record_columns(const Source& source, Runs& runs) {
            in_quotes(runs.columns["loss"]));
   }
   const std::string note =
-      fmt::format("{} is a perplexity, so the loss is its natural logarithm.", in_quotes(loss));
+      formatted("{} is a perplexity, so the loss is its natural logarithm.", in_quotes(loss));
   if (is_perplexity(loss) && std::ranges::find(runs.notes, note) == runs.notes.end())
     runs.notes.push_back(note);
 }
@@ -178,9 +178,9 @@ void compare_with_6nd(Runs& runs) {
   // A few such rows are slips or rounding; more are another way of counting.
   if (10 * ratios.size() > runs.rows.size()) runs.compute_over_6nd = {low, high};
   runs.notes.push_back(
-      fmt::format("Compute disagrees with 6ND in {} rows, the first on {}: it is {} to {} times as much. A "
-                  "law is fitted to size and tokens, and plans with 6ND.",
-                  ratios.size(), runs.place(*first), format_number(low, 3), format_number(high, 3)));
+      formatted("Compute disagrees with 6ND in {} rows, the first on {}: it is {} to {} times as much. A "
+                "law is fitted to size and tokens, and plans with 6ND.",
+                ratios.size(), runs.place(*first), format_number(low, 3), format_number(high, 3)));
 }
 
 void read_sources(std::deque<Source>& sources, const TableOptions& options, Runs& runs) {
@@ -215,8 +215,8 @@ void read_sources(std::deque<Source>& sources, const TableOptions& options, Runs
 
 std::string Runs::place(const Run& run) const {
   const std::string row =
-      fmt::format("{} {}", run.file < files.size() ? files[run.file].row_noun : "line", run.line);
-  return files.size() > 1 ? fmt::format("{} {}", in_quotes(files[run.file].name), row) : row;
+      formatted("{} {}", run.file < files.size() ? files[run.file].row_noun : "line", run.line);
+  return files.size() > 1 ? formatted("{} {}", in_quotes(files[run.file].name), row) : row;
 }
 
 Runs read_runs(std::span<const std::filesystem::path> paths, const TableOptions& options) {
@@ -242,7 +242,7 @@ Runs read_runs(std::span<const std::filesystem::path> paths, const TableOptions&
     });
   }
   runs.input =
-      sources.front().name + (sources.size() > 1 ? fmt::format(" and {} more", sources.size() - 1) : "");
+      sources.front().name + (sources.size() > 1 ? formatted(" and {} more", sources.size() - 1) : "");
   runs.sha256 = digest.text();
   read_sources(sources, options, runs);
   return runs;

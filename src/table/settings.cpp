@@ -86,7 +86,7 @@ std::vector<Bunch> repeated_points(const SourceRows& rows, const std::vector<std
 /// The same for 0.001 and 1e-3.
 std::string level_of(std::string_view cell) {
   const auto number = any_number_in(cell);
-  return number ? fmt::format("{}", *number) : lowercase(cell);
+  return number ? formatted("{}", *number) : lowercase(cell);
 }
 
 std::map<std::string, Bunch> split_by(const Bunch& bunch, const SourceRows& rows,

@@ -24,7 +24,7 @@ void Sheet::add_cell(std::size_t column, std::string_view text) {
   cells_.push_back({static_cast<std::uint32_t>(column), static_cast<std::uint32_t>(text_.size())});
 }
 
-std::string Sheet::place(std::size_t row) const { return fmt::format("{} {}", row_noun, numbers_[row]); }
+std::string Sheet::place(std::size_t row) const { return formatted("{} {}", row_noun, numbers_[row]); }
 
 std::string_view Sheet::cell(std::size_t row, std::size_t column) const {
   const auto last = row + 1 < rows() ? cells_.begin() + first_cells_[row + 1] : cells_.end();

@@ -1,13 +1,13 @@
 #include "cli/serve/browser.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <spawn.h>
 #include <unistd.h>
 
 #include <array>
 #include <cstdlib>
 #include <filesystem>
+#include "base/formatted.hpp"
 
 namespace isoflop::cli {
 namespace {
@@ -27,7 +27,7 @@ Browser::Browser(const std::string& address) {
   if (descriptor < 0) return;
   file_ = name;
   const std::string page =
-      fmt::format(R"(<!doctype html><meta http-equiv="refresh" content="0;url={}">)", address);
+      formatted(R"(<!doctype html><meta http-equiv="refresh" content="0;url={}">)", address);
   const bool is_written = write(descriptor, page.data(), page.size()) == static_cast<ssize_t>(page.size());
   close(descriptor);
   if (!is_written) return;

@@ -31,7 +31,7 @@ std::string random_token() {
   std::array<unsigned char, 16> bytes{};
   if (getrandom(bytes.data(), bytes.size(), 0) != std::ssize(bytes))
     throw std::system_error(errno, std::generic_category(), "cannot draw a token");
-  return fmt::format("{:02x}", fmt::join(bytes, ""));
+  return formatted("{:02x}", fmt::join(bytes, ""));
 }
 
 /// At any port, as a tunnel may change that. Another name would be a web page's, pointed at this machine.
@@ -102,7 +102,7 @@ class Server {
   Server& operator=(const Server&) = delete;
 
   [[nodiscard]] std::string address() const {
-    return fmt::format("http://127.0.0.1:{}/?token={}", port_, token_);
+    return formatted("http://127.0.0.1:{}/?token={}", port_, token_);
   }
   void run() { event_base_dispatch(base_.get()); }
 

@@ -143,9 +143,9 @@ Card with_workers(Gpu gpu, const Layout& layout, const Appetite& appetite) {
     each = std::max(each, cuda_worker_bytes(layout, gpu, {0, landscape, tiles[0]}));
   }
   if (gpu.free_memory < shared + each) {
-    gpu.problem = fmt::format("its memory is full: {} is free, and this study needs {}",
-                              format_bytes(static_cast<double>(gpu.free_memory)),
-                              format_bytes(static_cast<double>(shared + each)));
+    gpu.problem = formatted("its memory is full: {} is free, and this study needs {}",
+                            format_bytes(static_cast<double>(gpu.free_memory)),
+                            format_bytes(static_cast<double>(shared + each)));
     return {std::move(gpu), 0};
   }
   const std::uint64_t fitting = (gpu.free_memory - shared) / 2 / each;
@@ -179,7 +179,7 @@ ChosenBackend make_cuda_backend(const Layout& layout, const SweepOptions& option
 
   ChosenBackend chosen;
   for (const Gpu& gpu : passed_over)
-    chosen.notes.push_back(fmt::format("{} is passed over, as {}", name_of(gpu), gpu.problem));
+    chosen.notes.push_back(formatted("{} is passed over, as {}", name_of(gpu), gpu.problem));
   if (cards.empty()) {
     chosen.reason = problems_of(passed_over);
   } else {

@@ -15,13 +15,13 @@ std::string why_none(cudaError_t result) {
   // A missing driver and an old one give the same error.
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return "no NVIDIA driver is installed";
-  return fmt::format("the driver supports CUDA {} but this build needs {}", driver / 1000,
-                     CUDART_VERSION / 1000);
+  return formatted("the driver supports CUDA {} but this build needs {}", driver / 1000,
+                   CUDART_VERSION / 1000);
 }
 
 std::string why_unusable(const Gpu& gpu, const kernels::gpu::CudaError& error) {
   const std::string rebuild =
-      fmt::format("rebuild on this machine, or with -DCMAKE_CUDA_ARCHITECTURES={}{}", gpu.major, gpu.minor);
+      formatted("rebuild on this machine, or with -DCMAKE_CUDA_ARCHITECTURES={}{}", gpu.major, gpu.minor);
   int mode = cudaComputeModeDefault;
   switch (error.code) {
     case cudaErrorDevicesUnavailable:
@@ -30,12 +30,12 @@ std::string why_unusable(const Gpu& gpu, const kernels::gpu::CudaError& error) {
       return mode == cudaComputeModeDefault ? "it is busy" : "another process holds it in exclusive mode";
     case cudaErrorMemoryAllocation: return "its memory is full";
     case cudaErrorNoKernelImageForDevice:
-    case cudaErrorInvalidDeviceFunction: return fmt::format("this build has no code for it ({})", rebuild);
+    case cudaErrorInvalidDeviceFunction: return formatted("this build has no code for it ({})", rebuild);
     case cudaErrorUnsupportedPtxVersion:
     case cudaErrorInvalidPtx:
     case cudaErrorJitCompilerNotFound:
     case cudaErrorJitCompilationDisabled:
-      return fmt::format("this build has only PTX for it, which the driver cannot compile ({})", rebuild);
+      return formatted("this build has only PTX for it, which the driver cannot compile ({})", rebuild);
     default: return error.what();
   }
 }
