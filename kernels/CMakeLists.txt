@@ -16,8 +16,6 @@ endfunction()
 
 add_simd_kernels(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  # It has no line that AVX2's loops lack, so clang-tidy need not read it too.
-  set_target_properties(isoflop_baseline PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   # By default GCC copies a Pack in halves of registers, which stalls the load that follows.
   add_simd_kernels(avx2 -march=x86-64-v3 "$<$<CXX_COMPILER_ID:GNU>:-mtune=znver3$<SEMICOLON>-mmove-max=256$<SEMICOLON>-mstore-max=256>")
   add_simd_kernels(avx512 -march=x86-64-v4 -mprefer-vector-width=512

@@ -8,7 +8,7 @@ build_packages=(g++ make cmake bison libcli11-dev libfmt-dev libhdf5-dev libaec-
 test_packages=(libgtest-dev netcdf-bin gnuplot-nox libopenmpi-dev openmpi-bin git file dpkg-dev python3-dev
   python3-venv chromium)
 
-lint_packages=(clang-format-19 clang-tidy-19 eslint node-typescript)
+lint_packages=(clang-format-19 clang-tidy-22 eslint node-typescript)
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then

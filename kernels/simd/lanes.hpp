@@ -8,7 +8,7 @@
 
 namespace isoflop::kernels::ISOFLOP_SIMD {
 
-#if defined(__AVX512DQ__)
+#ifdef __AVX512DQ__
 using Arch = xsimd::avx512dq;
 #elif defined(__AVX2__)
 using Arch = xsimd::fma3<xsimd::avx2>;

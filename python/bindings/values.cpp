@@ -46,9 +46,9 @@ nb::tuple coordinate_of(const Coordinate& coordinate, const Schema& schema) {
 
 nb::object to_python(std::string_view text) {
   // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it.
-  PyObject* decoded =
+  const nb::handle decoded =
       PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "surrogateescape");
-  if (decoded == nullptr) throw nb::python_error();
+  if (!decoded) throw nb::python_error();
   return nb::steal(decoded);
 }
 

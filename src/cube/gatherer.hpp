@@ -72,7 +72,7 @@ class Gatherer {
     std::vector<std::uint32_t> place(rank == 0 ? 0 : rank - 1);
     for (bool more = rank > 0; more; more = next_index(place, counts) >= 0) {
       const T* from = box_.data();
-      double* row = to;
+      double* row = to;  // NOLINT(misc-const-correctness): it is written through.
       for (std::size_t i = 0; i < place.size(); ++i) {
         from += offsets[i][place[i]];
         row += place[i] * strides_[i];

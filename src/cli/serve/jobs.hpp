@@ -21,6 +21,9 @@ struct Reply {
 };
 
 struct Job {
+  Job(std::string asked, Settings with, std::string in_lane)
+      : question(std::move(asked)), query(std::move(with)), lane(std::move(in_lane)) {}
+
   std::string question;
   Settings query;
   std::string lane;  ///< A newer job in the same lane makes this one stale.

@@ -163,7 +163,7 @@ class Server {
     for (const auto& [other, its_request] : open_) {
       if (!lane.empty() && other->lane == lane) other->is_stale = true;
     }
-    const std::shared_ptr<Job> job(new Job{question, *std::move(query), lane});
+    const auto job = std::make_shared<Job>(question, *std::move(query), lane);
     open_[job] = request;
     const auto hung_up = [](evhttp_connection*, void* left) { static_cast<Job*>(left)->is_stale = true; };
     evhttp_connection_set_closecb(evhttp_request_get_connection(request), hung_up, job.get());

@@ -122,7 +122,8 @@ std::vector<Gpu> own_gpus(const std::vector<Gpu>& visible, const SweepOptions& o
 /// memory, except for a search's slots.
 Appetite card_appetite(const Layout& layout, const SweepOptions& options, std::size_t cards) {
   const auto cores = static_cast<unsigned>((thread_count(options.threads) + cards - 1) / cards);
-  const unsigned most = layout.most_slots() > 0 ? 8 : options.compress ? cores : 16;
+  unsigned most = options.compress ? cores : 16;
+  if (layout.most_slots() > 0) most = 8;
   const unsigned workers = std::max(4U, std::min(cores, most));
   return {.workers = workers,
           .bytes = 16 << 20,

@@ -211,6 +211,6 @@ std::uint64_t cuda_worker_bytes(const Layout& layout, const Gpu& gpu, const Tile
 
 void launch_probe(const Stream& stream, std::uint32_t* number) { launch(stream, 1, ProbeBody{number}); }
 
-GpuCode compiled_gpu_code() { return {{ISOFLOP_MACHINE_CODE}, {ISOFLOP_PTX}}; }
+GpuCode compiled_gpu_code() { return {ISOFLOP_GPU_CODE}; }
 
 }  // namespace isoflop
