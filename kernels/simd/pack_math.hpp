@@ -50,8 +50,7 @@ struct Power {
   using Batch = xsimd::batch<T, Arch>;
   static constexpr T rounder = (T(1.5) * wholes<T>)+bias<T>;
 
-  static Batch floored(Batch x) { return xsimd::max(x, Batch(-bias<T>)); }
-  static Batch bounded(Batch x) { return xsimd::min(floored(x), Batch(bias<T> + 1)); }
+  static Batch bounded(Batch x) { return xsimd::min(xsimd::max(x, Batch(-bias<T>)), Batch(bias<T> + 1)); }
   // These take an x that is bounded.
   static Batch fraction(Batch x) { return x - ((x + Batch(rounder)) - Batch(rounder)); }
   static Batch scale(Batch x) { return cast<T>(cast<Word<T>>(x + Batch(rounder)) << mantissa_bits<T>); }
@@ -64,7 +63,6 @@ struct Power<T, xsimd::avx512dq> {
   using Batch = xsimd::batch<T, xsimd::avx512dq>;
   static constexpr int nearest = _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC;
 
-  static Batch floored(Batch x) { return x; }
   static Batch bounded(Batch x) { return x; }
   static Batch fraction(Batch x) {
     if constexpr (sizeof(T) == 4)
@@ -128,7 +126,8 @@ PackOf<T, Arch, Registers> pow2(const PackOf<T, Arch, Registers>& exponent) {
 template <class T, class Arch, class Registers>
 PackOf<T, Arch, Registers> pow2m1(const PackOf<T, Arch, Registers>& exponent) {
   using Real = PackOf<T, Arch, Registers>;
-  const Real x = Real::each([](auto part) { return bits::Power<T, Arch>::floored(part); }, exponent);
+  // Below this the result is −1 anyway, and Intel's cores take a hundred cycles over each denormal.
+  const Real x = greater(exponent, Real(-64));
   const Real fraction = Real::each([](auto part) { return bits::Power<T, Arch>::fraction(part); }, x);
   const Real scale = Real::each([](auto part) { return bits::Power<T, Arch>::scale(part); }, x);
   return mul_add(scale * fraction, power_ratio(fraction), scale - Real(1));
